@@ -29,7 +29,7 @@ MOVED = \
     proof:common/device/proof \
     random:common/base/random \
     real:common/base/real \
-    results:common/output/results \
+    results:common/output/results:common/output/columns \
     table:common/output/table \
     text:common/base/text \
     timing:common/driver/sampling \

@@ -92,12 +92,16 @@ static void launch(struct bench_case *c) {
         multi_device_run(&matmul->launched, with_transfer, c->teams, c->threads);
         return;
     }
+    if (c->variant->reference && c->device.context) {
+        cublas_run(only, with_transfer);
+        return;
+    }
     if (with_transfer) {
         part_send_inputs(only);
     }
     product_launch(c->variant, &only->product, only->device, c->teams, c->threads, only->proof);
     if (with_transfer) {
-        mapped_fetch(only->c, only->c_bytes, only->device->number);
+        part_fetch_output(only);
     }
 }
 
@@ -120,7 +124,7 @@ static void tear_down(struct bench_case *c) {
     if (detail && detail->remark) {
         case_note(c, "%s", detail->remark());
     }
-    if (folder && c->stop.status != SKIPPED) {
+    if (folder && dump_is_owed && !c->is_control && c->stop.status != SKIPPED) {
         dump_product(folder, &matmul->product);
         dump_is_owed = false;
     }
@@ -161,6 +165,7 @@ static const struct benchmark matmul = {
     .poison = poison,
     .check = check,
     .tear_down = tear_down,
+    .control = "cublas",
 };
 
 int main(int argc, char **argv) {

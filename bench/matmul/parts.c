@@ -27,6 +27,10 @@ void part_send_inputs(const struct part *part) {
     mapped_send(part->b, part->b_bytes, part->device->number);
 }
 
+void part_fetch_output(const struct part *part) {
+    mapped_fetch(part->c, part->c_bytes, part->device->number);
+}
+
 struct parts parts_map(const struct product *whole, const struct devices *devices,
                        struct proof *proof) {
     struct parts parts = {.count = (int)smaller(devices->count, whole->shape.m)};
@@ -42,15 +46,17 @@ struct parts parts_map(const struct product *whole, const struct devices *device
         mapped_begin(part->a, part->a_bytes, part->device->number);
         mapped_begin(part->b, part->b_bytes, part->device->number);
         mapped_begin(part->c, part->c_bytes, part->device->number);
+        part->on_device.a = device_address(part->a, part->device->number);
+        part->on_device.b = device_address(part->b, part->device->number);
+        part->on_device.c = device_address(part->c, part->device->number);
         part_send_inputs(part);
     }
     return parts;
 }
 
 /* Puts a NaN from C at both ends of an input on the device, where only a whole copy mends it. */
-static void spoil_ends(const struct part *part, char *input, size_t bytes) {
+static void spoil_ends(const struct part *part, char *start, size_t bytes) {
     const size_t size = element_size(part->product.type);
-    char *start = device_address(input, part->device->number);
     device_send(start, part->c, size, part->device->number);
     device_send(start + bytes - size, part->c, size, part->device->number);
 }
@@ -60,8 +66,8 @@ void parts_poison(const struct parts *parts, bool with_transfer) {
         const int device = part->device->number;
         mapped_send(part->c, part->c_bytes, device);
         if (with_transfer) {
-            spoil_ends(part, part->a, part->a_bytes);
-            spoil_ends(part, part->b, part->b_bytes);
+            spoil_ends(part, part->on_device.a, part->a_bytes);
+            spoil_ends(part, part->on_device.b, part->b_bytes);
         }
         if (part > parts->items) {
             proof_begin(part->proof, device);
@@ -77,7 +83,7 @@ struct check parts_gather(const struct parts *parts, bool with_transfer) {
             proof_end(part->proof, part->device->number);
         }
         if (!with_transfer) {
-            mapped_fetch(part->c, part->c_bytes, part->device->number);
+            part_fetch_output(part);
         }
         if (proof_kind(part->proof) < proof_kind(first)) {
             *first = *part->proof;

@@ -9,6 +9,9 @@
 struct part {
     const struct device *device;
     struct product product;
+    struct {
+        void *a, *b, *c;
+    } on_device;         /* where OpenMP has put the matrices */
     struct proof *proof; /* the case's for the first part, and `own_proof` for the others */
     struct proof own_proof;
     char *a, *b, *c; /* the matrices as bytes, for the map clauses */
@@ -26,6 +29,7 @@ struct parts parts_map(const struct product *whole, const struct devices *device
 void parts_unmap(struct parts *parts);
 
 void part_send_inputs(const struct part *part);
+void part_fetch_output(const struct part *part);
 
 /* Before the samples, once the host's C is NaN: spoils what they must write on each device. */
 void parts_poison(const struct parts *parts, bool with_transfer);
@@ -36,6 +40,9 @@ struct check parts_gather(const struct parts *parts, bool with_transfer);
 
 /* The devices of the same kind as the first one chosen, which may be the host. It keeps them. */
 struct devices every_device_like(const struct device *first);
+
+/* Runs a part through the vendor's library, and its copies through the driver. */
+void cublas_run(const struct part *part, bool with_transfer);
 
 /* Runs every part at once, each with the fastest variant for its device. */
 void multi_device_run(const struct parts *parts, bool with_transfer, int teams, int threads);

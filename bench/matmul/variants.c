@@ -62,15 +62,16 @@ static const char *instruction_set(void) {
     ROW(shared, 1, "shared", "tiles in team-shared memory", DETAIL(.sized_for_gpu = true)) \
     ROW(blocked, 1, "blocked", "shared tiles and a register block, in standard OpenMP", DETAIL(.sized_for_gpu = true)) \
     ROW(tuned, HAS_TUNED, "tuned", "the fastest that the compiler allows: ompx_bare, inline PTX", .obstacle = needs_tuned_kernel) \
-    ROW(openacc, HAS_OPENACC, "openacc", "the collapse loop in OpenACC", .obstacle = needs_openacc) \
-    ROW(cublas, 1, "cublas", "the vendor's library, in the same precision", .reference = "cuBLAS", .obstacle = needs_cublas, DETAIL(.remark = cublas_version))
+    ROW(openacc, HAS_OPENACC, "openacc", "the collapse loop in OpenACC", .obstacle = needs_openacc)
 
 #define ROW(...) VARIANT_OF(__VA_ARGS__),
 
 LADDER(DECLARE_KERNELS)
 const struct variant matmul_variants[] = {
     LADDER(ROW)
-    /* It has no kernel of its own: see multi_device.c. */
+    /* These have no kernel of their own: see cublas_run.c and multi_device.c. */
+    {"cublas", "the vendor's library, in the same precision", .reference = "cuBLAS",
+     .obstacle = needs_cublas, DETAIL(.remark = cublas_version)},
     {"multi-device", "the rows split over all devices, whichever --device names",
      .obstacle = obstacle_to_nowait, .on_all_devices = true},
     {0},

@@ -53,6 +53,7 @@ void run_driver_launch(struct bench_case *c) {
     cuda_require(kernel.launch(kernel.function, 1, 1, 1, 1, 1, 1, 0, NULL, arguments, NULL),
                  "launching the empty kernel");
     driver_wait();
+    c->proof.recorded++; /* the check says where */
 }
 
 void driver_launch_end(void) {

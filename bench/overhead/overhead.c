@@ -50,7 +50,9 @@ static struct check check(struct bench_case *c) {
 
 static void tear_down(struct bench_case *c) {
     struct regions *regions = c->data;
-    driver_launch_end();
+    if (c->variant->launch == run_driver_launch) {
+        driver_launch_end();
+    }
     mapped_end(&regions->turns, sizeof regions->turns, c->device.number);
 }
 
@@ -60,7 +62,7 @@ static double regions_a_launch(const struct bench_case *c) {
 
 // clang-format off
 static const struct variant variants[] = {
-    {"first-use", "a fresh process, from being loaded to the end of its first kernel", .launch = run_first_use, .obstacle = first_use_obstacle},
+    {"first-use", "a fresh process, from being loaded to the end of its first kernel", .launch = run_first_use, .obstacle = first_use_obstacle, .control = "", .unbound = true},
     {"target", "an empty target region", .launch = run_target},
     {"teams", "an empty target teams", .launch = run_teams},
     {"parallel", "the same, with an empty parallel inside", .launch = run_parallel},
@@ -69,6 +71,7 @@ static const struct variant variants[] = {
     {"map-16", "the same with 16 arrays", .launch = run_map_16},
     {"nowait-chain", "each of 64 nowait regions that depend on the one before", .launch = run_nowait_chain, .obstacle = obstacle_to_nowait},
     {"driver-launch", "an empty kernel through the driver: the mark for the others", .launch = run_driver_launch, .obstacle = obstacle_unless_nvidia, .reference = "the driver"},
+    {"target-unbound", "an empty target region, with the host free to move between CPUs", .launch = run_target, .obstacle = obstacle_unless_nvidia, .unbound = true},
     /* This changes how the device is waited for from then on, so it comes last. */
     {"target-polling", "an empty target region, with the host set to poll and not to sleep", .launch = run_target, .obstacle = obstacle_to_polling},
     {0},
@@ -88,6 +91,7 @@ static const struct benchmark overhead = {
     .set_up = set_up,
     .check = check,
     .tear_down = tear_down,
+    .control = "driver-launch",
 };
 
 int main(int argc, char **argv) {

@@ -163,6 +163,7 @@ static const struct benchmark stream = {
     .poison = poison,
     .check = check,
     .tear_down = tear_down,
+    .control = "device-copy",
 };
 
 int main(int argc, char **argv) {

@@ -8,8 +8,9 @@
 /* On an H100 the compute then takes about as long as one copy, which is when a pipeline pays. */
 enum { GPU_ROUNDS = 256, CPU_ROUNDS = 4, MOST_ROUNDS = 1000000, FIRST_TRIAL_ROUNDS = 512 };
 
-/* Cases of one size and kind share it, since pinning a large one takes longer than copying it. */
-static struct host_buffer buffer;
+/* Cases of one size and kind share the first, since pinning a large one takes longer than copying
+ * it. Their controls share the second. */
+static struct host_buffer buffers[2];
 
 static const struct transfer_detail *detail_of(const struct bench_case *c) {
     return c->variant->detail;
@@ -75,22 +76,23 @@ static struct bytes_needed bytes_needed(const struct bench_case *c) {
 
 static void set_up(struct bench_case *c) {
     struct transfer *transfer = c->data;
+    struct host_buffer *buffer = &buffers[c->is_control];
     const enum memory_kind kind = detail_of(c)->kind;
-    if (!buffer.data || buffer.kind != kind || buffer.bytes != (size_t)c->size.n ||
-        buffer.device != c->device.number) {
-        host_buffer_free(&buffer);
-        buffer = host_buffer_new(kind, (size_t)c->size.n, &c->device);
+    if (!buffer->data || buffer->kind != kind || buffer->bytes != (size_t)c->size.n ||
+        buffer->device != c->device.number) {
+        host_buffer_free(buffer);
+        *buffer = host_buffer_new(kind, (size_t)c->size.n, &c->device);
     }
-    if (!buffer.data) {
-        case_stop(c, SKIPPED, "%s", buffer.problem);
+    if (!buffer->data) {
+        case_stop(c, SKIPPED, "%s", buffer->problem);
         return;
     }
     if (kind != PAGEABLE) {
         case_note(c, "%s by %s: the driver confirms it", kind == MANAGED ? "managed" : "pinned",
-                  buffer.allocator);
+                  buffer->allocator);
     }
     transfer->method = detail_of(c)->method;
-    transfer->buffer = &buffer;
+    transfer->buffer = buffer;
     steps_of(c)->set_up(c);
 }
 
@@ -116,7 +118,7 @@ static struct check check(struct bench_case *c) {
 }
 
 static void tear_down(struct bench_case *c) {
-    if (buffer.data) {
+    if (buffers[c->is_control].data) {
         steps_of(c)->tear_down(c);
     }
 }
@@ -137,7 +139,8 @@ static const struct metric job_metrics[] = {{"job_ms", "ms", METRIC_TIME, 1e-3, 
                                             {0}};
 
 // clang-format off
-#define DETAIL(method, kind) .obstacle = obstacle, .detail = &(const struct transfer_detail){method, kind}
+#define CONTROL(kind) ((kind) == PAGEABLE ? "driver-pageable" : (kind) == MANAGED ? "" : "driver-pinned")
+#define DETAIL(method, kind) .obstacle = obstacle, .control = CONTROL(kind), .detail = &(const struct transfer_detail){method, kind}
 #define COPY(method, kind) .launch = copy_launch, DETAIL(method, kind)
 #define JOB(method, kind) .launch = job_launch, .metrics = job_metrics, DETAIL(method, kind)
 
@@ -197,6 +200,7 @@ static const struct benchmark transfer = {
 
 int main(int argc, char **argv) {
     const int code = offbench_main(&transfer, argc, argv);
-    host_buffer_free(&buffer);
+    host_buffer_free(&buffers[0]);
+    host_buffer_free(&buffers[1]);
     return code;
 }

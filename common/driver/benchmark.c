@@ -4,6 +4,8 @@
 
 #include "common/base/bytes.h"
 
+const struct metric device_time_metric = {"device_us", "us", METRIC_TIME, 1e-6, NULL, "device us"};
+
 const char *case_flag(const struct bench_case *c, const char *name) {
     const struct flag *flags = c->benchmark->flags;
     for (size_t i = 0; flags && flags[i].name; i++) {
@@ -39,15 +41,20 @@ bool benchmark_has_host_variants(const struct benchmark *benchmark) {
     return any;
 }
 
+static size_t add_metric(const struct metric *metric, const struct metric **found, size_t count) {
+    size_t i = 0;
+    while (i < count && strcmp(found[i]->name, metric->name) != 0) {
+        i++;
+    }
+    if (i == count && count < MOST_METRICS) {
+        found[count++] = metric;
+    }
+    return count;
+}
+
 static size_t add_metrics(const struct metric *metric, const struct metric **found, size_t count) {
-    for (; metric && metric->name && count < MOST_METRICS; metric++) {
-        size_t i = 0;
-        while (i < count && strcmp(found[i]->name, metric->name) != 0) {
-            i++;
-        }
-        if (i == count) {
-            found[count++] = metric;
-        }
+    for (; metric && metric->name; metric++) {
+        count = add_metric(metric, found, count);
     }
     return count;
 }
@@ -57,7 +64,11 @@ size_t program_metrics(const struct program *program, const struct metric *found
     for (size_t i = 0; program->variant(i); i++) {
         count = add_metrics(program->variant(i)->metrics, found, count);
     }
-    return count;
+    bool is_timed = false;
+    for (size_t i = 0; i < count; i++) {
+        is_timed = is_timed || found[i]->kind != METRIC_READING;
+    }
+    return is_timed ? add_metric(&device_time_metric, found, count) : count;
 }
 
 struct size size_in_bytes(const char *text, enum element type) {

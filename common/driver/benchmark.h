@@ -37,6 +37,7 @@ struct bench_case {
     bool stands_by; /* set by an MPI rank that has no part in the case, and so no proof */
     char note[400]; /* for the rows, if they are ok: see case_note */
     char params[160];
+    bool is_control; /* it is set up beside another case, to be sampled in turns with that */
 
     /* The driver's own. */
     const struct benchmark *benchmark;
@@ -47,6 +48,8 @@ struct bench_case {
     struct case_arrays *arrays;
     struct result stop;                   /* UNJUDGED until case_stop */
     struct result outcomes[MOST_TIMINGS]; /* each with its seconds */
+    struct result device_time;            /* likewise, for device_us */
+    bool timed_a_kernel;
 };
 
 enum metric_kind {
@@ -132,7 +135,14 @@ struct benchmark {
 
     /* Writes the case's rows and its table, in the driver's place. `row` is named and judged. */
     void (*report)(const struct bench_case *c, struct result row, struct results *results);
+
+    /* The variant, such as a library, that is sampled in turns with each other one on a device.
+     * Two cases are then set up at once, so they must share nothing that either writes. */
+    const char *control;
 };
+
+/* The metric that the driver adds to each case whose kernels it can trace. */
+extern const struct metric device_time_metric;
 
 /* The case's value of one of the benchmark's flags: as given, else its `usual`, else NULL. */
 const char *case_flag(const struct bench_case *c, const char *name);
@@ -157,7 +167,8 @@ static inline const struct metric *case_metrics(const struct bench_case *c) {
 
 bool benchmark_has_host_variants(const struct benchmark *benchmark);
 
-/* Finds the metrics of the program and of its variants, each name once. Returns how many. */
+/* Finds the metrics of the program, its variants and the driver, each name once. Returns how many.
+ */
 size_t program_metrics(const struct program *program, const struct metric *found[MOST_METRICS]);
 
 /* A `read_size` for bytes, which the CSV spells with their unit. */

@@ -46,6 +46,19 @@ static void check_metrics(const struct metric *metrics) {
     }
 }
 
+static const char *control_name(const struct variant *variant) {
+    const char *name = variant->control ? variant->control : request.benchmark->control;
+    return name ? name : "";
+}
+
+static const struct variant *device_variant(const char *name) {
+    const struct variant *variant = request.benchmark->variants;
+    while (variant->name && (variant->on_host || strcmp(variant->name, name) != 0)) {
+        variant++;
+    }
+    return variant->name ? variant : NULL;
+}
+
 static void check_declaration(const struct benchmark *benchmark) {
     require_declared(benchmark->name && benchmark->purpose, "it has no name or no purpose");
     message_set_program(benchmark->name);
@@ -58,6 +71,8 @@ static void check_declaration(const struct benchmark *benchmark) {
                              variant->kernels[F64],
                          "a variant has nothing to launch");
         check_metrics(variant->metrics ? variant->metrics : benchmark->metrics);
+        require_declared(!control_name(variant)[0] || device_variant(control_name(variant)),
+                         "a control names no variant for a device");
     }
 }
 
@@ -218,6 +233,19 @@ struct cases cases_plan(struct devices devices) {
         plan_on(&cases, &devices.items[i], i, devices.count);
     }
     return cases;
+}
+
+bool cases_control_of(const struct bench_case *c, struct bench_case *control) {
+    const struct variant *variant = device_variant(control_name(c->variant));
+    if (!variant || variant == c->variant || c->options->no_control || c->device.is_host ||
+        c->variant->on_all_devices) {
+        return false;
+    }
+    *control = *c;
+    control->variant = variant;
+    control->is_control = true;
+    control->timings = timings_of(case_metrics(control));
+    return control->timings > 0 && (!c->benchmark->plan || c->benchmark->plan(control));
 }
 
 void cases_free(struct cases *cases) {

@@ -1,7 +1,7 @@
 /* A program from its command line to its exit code: plan, refuse what won't fit, measure, rows. */
 #include "common/driver/describe.h"
+#include "common/driver/device_time.h"
 #include "common/driver/missing.h"
-#include "common/driver/processes.h"
 #include "common/memory/free.h"
 #include "common/offbench.h"
 #include "common/output/summary.h"
@@ -32,10 +32,8 @@ static struct cases plan(const struct options *options, const struct processes *
     return cases;
 }
 
-/* The row of a timing: its outcome, under the case's name. */
-static struct result row_of(const struct bench_case *c, int timing) {
-    const int last = c->timings > 0 ? c->timings - 1 : 0;
-    struct result row = case_has_stopped(c) ? c->stop : c->outcomes[timing < last ? timing : last];
+/* An outcome, under the case's name. */
+static struct result named(const struct bench_case *c, struct result row) {
     row.benchmark = c->benchmark->name;
     row.variant = c->variant->name;
     row.reference = c->variant->reference;
@@ -48,9 +46,15 @@ static struct result row_of(const struct bench_case *c, int timing) {
     return row;
 }
 
+static struct result row_of(const struct bench_case *c, int timing) {
+    const int last = c->timings > 0 ? c->timings - 1 : 0;
+    return named(c, case_has_stopped(c) ? c->stop : c->outcomes[timing < last ? timing : last]);
+}
+
 static struct estimate value_of(const struct bench_case *c, const struct metric *metric,
                                 struct result *row) {
     if (metric->kind == METRIC_READING) {
+        row->circumstances = (struct circumstances){0};
         return metric->read(c, row);
     }
     const double work = metric->work ? metric->work(c) : 1;
@@ -61,16 +65,20 @@ static struct estimate value_of(const struct bench_case *c, const struct metric 
                                        : estimate_scaled(row->estimate, 1 / work / metric->scale);
 }
 
+static void add_row(const struct bench_case *c, const struct metric *metric, struct result row,
+                    struct results *results) {
+    row.metric = metric->name;
+    const struct estimate value = row.status == OK ? value_of(c, metric, &row) : row.estimate;
+    results_add(results, &row, metric->name, metric->unit, value);
+}
+
 static void add_rows(const struct bench_case *c, struct results *results) {
     if (c->benchmark->report) {
         c->benchmark->report(c, row_of(c, 0), results);
         return;
     }
     for (const struct metric *metric = case_metrics(c); metric->name; metric++) {
-        struct result row = row_of(c, metric->timing);
-        row.metric = metric->name;
-        const struct estimate value = row.status == OK ? value_of(c, metric, &row) : row.estimate;
-        results_add(results, &row, metric->name, metric->unit, value);
+        add_row(c, metric, row_of(c, metric->timing), results);
     }
 }
 
@@ -95,6 +103,16 @@ static enum exit_code measure_all(const struct cases *cases, const struct option
         }
         add_rows(c, &results);
         last = row_of(c, 0);
+    }
+    for (size_t i = 0; i < done && !stops_all_ranks(processes, last.status); i++) {
+        struct bench_case *c = &cases->items[i];
+        if (!processes->measure) {
+            case_time_on_device(c, processes);
+        }
+        if (c->device_time.status != UNJUDGED) {
+            last = named(c, c->device_time);
+            add_row(c, &device_time_metric, last, &results);
+        }
     }
     if (results_want_table(&results) && done > 0 && !cases->items->benchmark->report) {
         summary_print(cases->items, done, &results);

@@ -3,7 +3,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "common/driver/processes.h"
+#include "common/driver/device_time.h"
 #include "common/memory/free.h"
 
 enum {
@@ -57,6 +57,7 @@ static _Noreturn void serve(struct record *record, const struct options *options
     record->c = c[record->position];
     record->c.data = record->data;
     case_measure(&record->c, &(struct processes){0});
+    case_time_on_device(&record->c, &(struct processes){0});
     exit(EXIT_OK);
 }
 
@@ -81,7 +82,7 @@ static struct cases plan(const struct options *options) {
 static double seconds_allowed(const struct bench_case *c) {
     const struct sampling *sampling = &c->options->sampling;
     const double bytes = c->benchmark->bytes_needed ? c->benchmark->bytes_needed(c).host : 0;
-    const int limits = c->timings > 0 ? TIME_LIMITS + sampling->repeat : 1;
+    const int limits = c->timings > 0 ? TIME_LIMITS + 2 * sampling->repeat : 1;
     return START_SECONDS + limits * sampling->time_limit + bytes / BYTES_PER_SECOND;
 }
 
@@ -95,6 +96,7 @@ static void measure(struct bench_case *c) {
     c->device.context = NULL;
     c->proof = record->c.proof;
     c->stop = record->c.stop;
+    c->device_time = record->c.device_time;
     memcpy(c->outcomes, record->c.outcomes, sizeof c->outcomes);
     memcpy(c->note, record->c.note, sizeof c->note);
     memcpy(c->data, record->data, data_size);

@@ -17,11 +17,12 @@ enum { MOST_REPEATS = 1000000, MOST_THREADS = 65536, NAMES_LENGTH = 1024 };
 struct typed {
     const char *device, *variant, *size, *type, *teams, *threads, *repeat, *min_time, *time_limit;
     const char *seed, *csv, *list, *list_devices, *describe, *help, *version;
+    const char *no_bind, *no_control, *no_device_time;
 };
 
 /* A shared flag with no help does not apply to this program. */
 static struct flag *flags_of(const struct program *program, struct typed *typed) {
-    const bool geometry = program->takes_geometry;
+    const bool geometry = program->takes_geometry, driven = program->metrics != NULL;
     const struct flag shared[] = {
         {"--device", "N|host|all|auto", "where to run; auto: the default device, else the host",
          &typed->device},
@@ -37,6 +38,12 @@ static struct flag *flags_of(const struct program *program, struct typed *typed)
          &typed->min_time},
         {"--time-limit", "S", "seconds for each case (default: 10, plus 3 x --min-time)",
          &typed->time_limit},
+        {"--no-bind", NULL, driven ? "leave the host free to move while a GPU is timed" : NULL,
+         &typed->no_bind},
+        {"--no-control", NULL, driven ? "sample no library in turns with a variant" : NULL,
+         &typed->no_control},
+        {"--no-device-time", NULL, driven ? "take no further samples for device_us" : NULL,
+         &typed->no_device_time},
         {"--seed", "N", "for the random inputs (default: 1)", &typed->seed},
         {"--csv", "FILE", "write the results as CSV too; - prints only the CSV", &typed->csv},
         {"--list", NULL, "list the variants", &typed->list},
@@ -192,6 +199,9 @@ struct options options_parse(const struct program *program, int argc, char **arg
         .describe = typed.describe != NULL,
         .program = program,
         .flags = flags,
+        .no_bind = typed.no_bind != NULL,
+        .no_control = typed.no_control != NULL,
+        .no_device_time = typed.no_device_time != NULL,
     };
     if (typed.type) {
         parse_types(typed.type, options.types);

@@ -31,6 +31,8 @@ struct variant {
     const struct metric *metrics;                        /* where they are not the benchmark's */
     const void *detail;                                  /* for the benchmark's own use */
     bool on_all_devices; /* one case, named or under --device all, and not one for each device */
+    const char *control; /* where it is not the benchmark's; "" for none */
+    bool unbound;        /* timed with the host free to move, as under --no-bind */
 };
 
 enum flag_role {
@@ -77,6 +79,7 @@ struct options {
     bool device_given, describe;
     const struct program *program;
     struct flag *flags; /* all that it takes, ending in {0} */
+    bool no_bind, no_control, no_device_time;
 };
 
 /* Exits on bad usage, and after serving --help, --version, --describe, --list or --list-devices. */

@@ -104,6 +104,15 @@ double gpu_memory_free(const struct device *device) {
     return (double)free_bytes;
 }
 
+static double from_host(const struct device *device, double host_bytes, double device_bytes) {
+    return host_bytes + (device->kind == KIND_EMULATED ? device_bytes : 0);
+}
+
+bool memory_fits(const struct device *device, double host_bytes, double device_bytes) {
+    return device_bytes <= gpu_memory_free(device) &&
+           from_host(device, host_bytes, device_bytes) <= host_memory_free();
+}
+
 void memory_require(const struct device *device, double host_bytes, double device_bytes,
                     const char *what) {
     const double on_gpu = gpu_memory_free(device);
@@ -113,7 +122,7 @@ void memory_require(const struct device *device, double host_bytes, double devic
              what, format_bytes(device_bytes).text, device->label, device->name,
              format_bytes(on_gpu).text);
     }
-    const double needed = host_bytes + (device->kind == KIND_EMULATED ? device_bytes : 0);
+    const double needed = from_host(device, host_bytes, device_bytes);
     const double on_host = host_memory_free();
     if (needed > on_host) {
         fail(EXIT_USAGE,

@@ -17,6 +17,8 @@ double cgroup_memory_free(const char *root);
 /* A GPU's free memory, or INFINITY where the driver can't be asked. */
 double gpu_memory_free(const struct device *device);
 
+bool memory_fits(const struct device *device, double host_bytes, double device_bytes);
+
 /* Exits with a usage error, which names `what` and the bytes needed and free, unless both amounts
  * fit. An emulated device's bytes come out of the host's memory; on the host there are none. */
 void memory_require(const struct device *device, double host_bytes, double device_bytes,

@@ -1,15 +1,13 @@
 #include "common/output/results.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <time.h>
 
 #include "common/base/allocate.h"
-#include "common/base/build.h"
 #include "common/base/text.h"
-#include "common/device/cpu.h"
+#include "common/output/columns.h"
 #include "common/output/table.h"
 
 const char *status_name(enum status status) {
@@ -61,101 +59,17 @@ bool result_falls_back(struct result *result) {
 }
 
 struct results results_open(const char *csv) {
-    static const char *const columns[] = {"schema",
-                                          "benchmark",
-                                          "variant",
-                                          "type",
-                                          "size",
-                                          "params",
-                                          "ranks",
-                                          "config",
-                                          "compiler",
-                                          "flags",
-                                          "hostname",
-                                          "device",
-                                          "device_kind",
-                                          "device_name",
-                                          "launch",
-                                          "status",
-                                          "note",
-                                          "metric",
-                                          "unit",
-                                          "value",
-                                          "samples",
-                                          "ci_low",
-                                          "ci_high",
-                                          "error",
-                                          "teams",
-                                          "threads",
-                                          "device_uuid",
-                                          "reference",
-                                          "compiler_version",
-                                          "program_hash"};
-    char all_text[COUNT_OF(columns) + 1] = "";
-    memset(all_text, 't', COUNT_OF(columns));
     struct results results = {.csv = csv_open(csv)};
-    csv_write(&results.csv, columns, all_text);
+    const time_t now = time(NULL);
+    struct tm utc;
+    strftime(results.started.text, sizeof results.started.text, "%Y-%m-%dT%H:%M:%SZ",
+             gmtime_r(&now, &utc));
+    columns_write_header(&results.csv);
     return results;
 }
 
-/* The programs never call setlocale, so the decimal point is always a point. */
-static struct short_text number_if(bool present, double value) {
-    return present && isfinite(value) ? format_short("%.7g", value) : (struct short_text){""};
-}
-
-static struct short_text count_if(bool present, int count) {
-    return present && count > 0 ? format_short("%d", count) : (struct short_text){""};
-}
-
-/* The timed kernel's own evidence comes first. A case that never ran has the probe's. */
-static enum device_kind kind_of(const struct result *row) {
-    return row->proof.recorded ? proof_kind(&row->proof) : row->device.kind;
-}
-
-static void write_row(struct csv *csv, const struct result *row) {
-    char hostname[HOST_NAME_MAX + 1] = "";
-    gethostname(hostname, sizeof hostname - 1);
-    const bool ok = row->status == OK, on_host = kind_of(row) == KIND_HOST;
-    const struct short_text ranks = count_if(true, row->ranks ? row->ranks : 1),
-                            value = number_if(ok, row->estimate.median),
-                            samples = count_if(ok, row->estimate.samples),
-                            low = number_if(ok, row->estimate.low),
-                            high = number_if(ok, row->estimate.high),
-                            error = number_if(row->proof.recorded && (ok || row->status == WRONG),
-                                              row->error),
-                            teams = count_if(true, row->proof.teams),
-                            threads = count_if(true, row->proof.threads);
-    const char *const cells[] = {"1",
-                                 row->benchmark,
-                                 row->variant,
-                                 row->type ? row->type : "",
-                                 row->size,
-                                 row->params,
-                                 ranks.text,
-                                 this_build.config,
-                                 this_build.compiler,
-                                 this_build.flags,
-                                 hostname,
-                                 row->device.label,
-                                 kind_name(kind_of(row)),
-                                 on_host ? cpu_name() : row->device.name,
-                                 "1",
-                                 status_name(row->status),
-                                 row->note,
-                                 row->metric,
-                                 row->unit,
-                                 value.text,
-                                 samples.text,
-                                 low.text,
-                                 high.text,
-                                 error.text,
-                                 teams.text,
-                                 threads.text,
-                                 on_host ? "" : row->device.gpu.uuid,
-                                 row->reference ? row->reference : "",
-                                 this_build.compiler_version,
-                                 program_hash()};
-    csv_write(csv, cells, "ntttttntttttttnttttnnnnnnntttt");
+enum device_kind result_kind(const struct result *result) {
+    return result->proof.recorded ? proof_kind(&result->proof) : result->device.kind;
 }
 
 void results_add(struct results *results, const struct result *result, const char *metric,
@@ -166,13 +80,13 @@ void results_add(struct results *results, const struct result *result, const cha
     row->metric = metric;
     row->unit = unit;
     row->estimate = row->status == OK ? estimate : (struct estimate){0};
-    write_row(&results->csv, row);
+    columns_write_row(&results->csv, row, results->started.text);
 }
 
 struct short_text result_place(const struct result *result) {
     return result->device.is_host
                ? format_short("host")
-               : format_short("%s (%s)", result->device.label, kind_name(kind_of(result)));
+               : format_short("%s (%s)", result->device.label, kind_name(result_kind(result)));
 }
 
 struct short_text result_launched(const struct result *result) {

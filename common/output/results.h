@@ -11,9 +11,22 @@
 #include "common/driver/check.h"
 #include "common/driver/sampling.h"
 #include "common/output/csv.h"
+#include "common/vendor/cupti.h"
+#include "common/vendor/nvml.h"
 
 /* A row starts as UNJUDGED, so none is `ok` by being left alone. */
 enum status { UNJUDGED, OK, WRONG, SKIPPED, FALLBACK, CRASHED, TIMEOUT, BUILD_FAILED };
+
+/* How a timing was taken, and what may explain it. Zeroes say that nothing is known. */
+struct circumstances {
+    bool bound; /* to `cpu` */
+    int cpu;
+    char control[64];       /* the variant that took turns with it */
+    double control_seconds; /* for a launch of that */
+    double share;           /* how many times as fast it was, where both have the same metrics */
+    struct gpu_state gpu;   /* just after the last sample */
+    struct kernel_resources kernel;
+};
 
 /* One case on one device. The strings that it points to must outlive the results. */
 struct result {
@@ -30,12 +43,14 @@ struct result {
 
     const char *metric, *unit; /* these three are set by results_add */
     struct estimate estimate;
+    struct circumstances circumstances;
 };
 
 struct results {
     struct csv csv;
     struct result *rows;
     size_t count;
+    struct short_text started; /* when they were opened, in UTC */
 };
 
 /* The only way to `ok`: the proof must show the device that was meant, and the check must pass. */
@@ -52,6 +67,9 @@ void result_set(struct result *result, enum status status, const char *format, .
 static inline bool status_is_failure(enum status status) {
     return status != OK && status != SKIPPED;
 }
+
+/* The timed kernel's own evidence comes first. A case that never ran has the probe's. */
+enum device_kind result_kind(const struct result *result);
 
 const char *status_name(enum status status);
 struct short_text result_place(const struct result *result);    /* "0 (gpu)" or "host" */

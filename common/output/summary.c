@@ -19,6 +19,7 @@ enum {
 struct line {
     const struct bench_case *c;
     const struct result *rows, *end;
+    const struct result *device_time; /* or NULL */
     const struct result *telling; /* the first row that failed, or else the one with most to say */
 };
 
@@ -36,19 +37,30 @@ static bool extends(const char *params, const char *others) {
     return strncmp(params, others, length) == 0 && (length == 0 || strchr(" ", params[length]));
 }
 
+static void weigh(struct line *line, const struct result *row) {
+    if (!status_is_failure(line->telling->status) &&
+        (status_is_failure(row->status) || strlen(row->note) > strlen(line->telling->note))) {
+        line->telling = row;
+    }
+}
+
+/* The rows of device_us come after all others. */
 static struct lines lines_of(const struct bench_case *cases, size_t count,
-                             const struct result *row) {
+                             const struct results *results) {
+    const struct result *row = results->rows;
     struct line *lines = allocate(count, sizeof *lines);
     for (struct line *line = lines; line < lines + count; line++) {
-        *line = (struct line){cases++, row, row, row};
+        *line = (struct line){cases++, row, row, NULL, row};
         for (const struct metric *metric = case_metrics(line->c); metric->name; metric++, row++) {
-            if (!status_is_failure(line->telling->status) &&
-                (status_is_failure(row->status) ||
-                 strlen(row->note) > strlen(line->telling->note))) {
-                line->telling = row;
-            }
+            weigh(line, row);
         }
         line->end = row;
+    }
+    for (struct line *line = lines; line < lines + count && row < results->rows + results->count;
+         line++) {
+        if (line->c->device_time.status != UNJUDGED) {
+            weigh(line, line->device_time = row++);
+        }
     }
     return (struct lines){lines, lines + count};
 }
@@ -79,16 +91,28 @@ static bool is_reference_of(const struct line *line, const struct line *other) {
     return other->rows->reference && same_place(line, other) && same_work(line->rows, other->rows);
 }
 
+/* NULL unless it took turns with a reference. */
+static const char *control_label(const struct line *line) {
+    const struct variant *variant = line->c->benchmark->variants;
+    while (variant->name && !same(variant->name, line->rows->circumstances.control)) {
+        variant++;
+    }
+    return variant->reference;
+}
+
 /* How many times as fast the line is as the best reference on its device, or as the best on the
- * host. It is 0 where there is none, and goes by the main metric. */
+ * host. It is 0 where there is none, and goes by the main metric. Beside its control, it goes by
+ * their turns. */
 static double speed_beside(struct lines lines, const struct line *line, bool host) {
     const enum metric_kind kind = case_metrics(line->c)->kind;
-    double least = INFINITY;
+    const struct circumstances *turns = &line->rows->circumstances;
+    const bool paired = !host && turns->share > 0 && control_label(line);
+    double least = paired ? turns->share : INFINITY;
     for (const struct line *other = lines.first; other < lines.end; other++) {
         const struct result *own = line->rows, *row = other->rows;
         const bool rivals = host ? row->device.is_host && same_work(own, row)
                                  : is_reference_of(line, other) && !threads_differ(own, row);
-        if (!rivals || kind == METRIC_READING) {
+        if (!rivals || kind == METRIC_READING || (paired && same(row->variant, turns->control))) {
             continue;
         }
         const double ratio = own->estimate.median / row->estimate.median;
@@ -103,6 +127,9 @@ static struct short_text figure(double value, const char *sign) {
 }
 
 static struct short_text value_in(const struct line *line, const struct metric *metric) {
+    if (metric == &device_time_metric && line->device_time && line->device_time->status == OK) {
+        return format_figure(line->device_time->estimate.median);
+    }
     for (const struct result *row = line->rows; row < line->end; row++) {
         if (row->status == OK && same(row->metric, metric->name)) {
             return metric->kind == METRIC_READING ? format_short("%.2f", row->estimate.median)
@@ -126,6 +153,7 @@ static void print_table(struct lines lines, bool beside_host) {
     const char *reference = NULL;
     for (const struct line *line = lines.first; line < lines.end; line++) {
         const char *name = line->rows->status == OK ? line->rows->reference : NULL;
+        name = name ? name : control_label(line);
         reference = !name ? reference : !reference || same(name, reference) ? name : "reference";
     }
     const struct short_text share_heading = format_short("of %s", reference ? reference : "");
@@ -222,7 +250,7 @@ static void print_note(struct lines lines, const struct line *line) {
 }
 
 void summary_print(const struct bench_case *cases, size_t count, const struct results *results) {
-    const struct lines lines = lines_of(cases, count, results->rows);
+    const struct lines lines = lines_of(cases, count, results);
     printf("%s, built by %s (%s)\n", cases->benchmark->name, this_build.config,
            this_build.compiler);
     bool has_host = false, has_device = false;

@@ -14,8 +14,9 @@ from offbench.results.row import COLUMNS, DEVICE_KINDS, SCHEMA, STATUSES, Row
 from offbench.results.tables import CsvTable, split_tables
 from offbench.results.writer import FORMULA_START
 
-_REALS = ("value", "ci_low", "ci_high", "error")
-_COUNTS = {"ranks": 1, "launch": 1, "samples": None, "teams": None, "threads": None}  # If empty.
+_REALS = ("value", "ci_low", "ci_high", "error", "control_us", "share")
+# With what an empty cell means.
+_COUNTS = {f.name: f.default for f in dataclasses.fields(Row) if f.type in (int, int | None)}
 _NOT_FINITE = re.compile(r"'?([+-]?(nan|inf|infinity))", re.IGNORECASE)
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-"}
 # A lost decimal mark moves a number at least this far from its interval.
@@ -62,7 +63,7 @@ def _converter(column: str, notation: numerals.Notation) -> Callable[[str], obje
             return float(match[1])
         return numerals.real(cell, notation)
 
-    def count(cell: str) -> int | None:
+    def count(cell: str) -> object:
         return _COUNTS[column] if cell.lower() in _MISSING else _count(cell, marks)
 
     converters: dict[str, Callable[[str], object]] = {

@@ -41,6 +41,19 @@ class Row:
     reference: str = ""  # in the rows of a variant that others are set beside, its label
     compiler_version: str = ""
     program_hash: str = ""
+    started: str = ""
+    cpu: int | None = None
+    control: str = ""  # the variant that was sampled in turns with this one
+    control_us: float | None = None
+    share: float | None = None
+    sm_mhz: int | None = None
+    memory_mhz: int | None = None
+    throttled: str = ""
+    other_processes: int | None = None
+    registers: int | None = None
+    team_bytes: int | None = None
+    stack_bytes: int | None = None
+    kernel_mode: str = ""
 
     def param(self, key: str) -> str | None:
         """The value of `key` among the `key=value` pairs of `params`."""
