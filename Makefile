@@ -55,6 +55,8 @@ help: ## show this
 	    'ARCH=sm_90      default: that of the GPUs here, or sm_80,sm_90 with none' \
 	    'SUITE=quick     quick, default or full' \
 	    'DEVICE=0        an OpenMP device number, or host' \
+	    'BUDGET=300      seconds for more launches of what is unclear between builds' \
+	    'BIND=0          leave the host free to move while a GPU is timed' \
 	    'EXTRA_CFLAGS=   more flags, for compiling and linking' \
 	    'LABEL=name      build in build/<config>-<name>, beside the plain build' \
 	    'CC=a,b          compilers to build side by side, or the one for CONFIG' \

@@ -13,6 +13,7 @@ NAMES := $(foreach config,$(subst $(comma), ,$(CONFIG)),$(call quote,$(config)$(
 
 bench: ## set up, build, run SUITE on every device and the host, and write results/<run>/
 	@$(PYTHON) ./offbench run --suite $(call quote,$(SUITE)) $(call option,--device,$(DEVICE)) \
+	    $(call option,--budget,$(BUDGET)) $(if $(filter 0,$(BIND)),--no-bind) \
 	    $(addprefix --config ,$(NAMES))
 
 compare: ## compare the configs of the latest run

@@ -67,6 +67,11 @@ def _write_report(runs: Sequence[Path], page: Path) -> None:
     importlib.import_module("offbench.report.page").write_report(runs, page)
 
 
+def _load_judge() -> Any:
+    """Likewise for `run --budget`, which asks `compare` what is still unclear."""
+    return importlib.import_module("offbench.unclear").compared_in
+
+
 def command_in(arguments: Sequence[str]) -> Optional[str]:
     return arguments[0] if arguments and arguments[0] in COMMANDS else None
 
@@ -93,7 +98,9 @@ def _parser(chosen: Optional[str]) -> argparse.ArgumentParser:
         if name == chosen:
             module = importlib.import_module(f"offbench.{name}.command")
             module.add_arguments(subparser)
-            subparser.set_defaults(main=module.main, write_report=_write_report)
+            subparser.set_defaults(
+                main=module.main, write_report=_write_report, load_judge=_load_judge
+            )
     return parser
 
 

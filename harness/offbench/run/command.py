@@ -1,6 +1,7 @@
 """The command line of `offbench run`, and the order of its steps."""
 
 import argparse
+import contextlib
 import functools
 import shlex
 import signal
@@ -17,8 +18,8 @@ from offbench import builds
 from offbench.analysis.cases import failures
 from offbench.analysis.runs import results_of
 from offbench.errors import OffbenchError, UsageError
-from offbench.run import description, launch, notices, runner, suite, targets
-from offbench.run.entry import BIND_GPU, MAX_LAUNCHES
+from offbench.run import budget, description, launch, notices, runner, suite, targets
+from offbench.run.entry import BIND_GPU, MAX_LAUNCHES, MAX_SECONDS
 from offbench.run.folder import REPORT, RESULTS, RunFolder, shown, start_run, write_description
 from offbench.run.job import Job
 from offbench.run.plan import Options, Plan
@@ -26,7 +27,16 @@ from offbench.run.process import Process
 from offbench.setup import recipes
 from offbench.summary import text as summary
 
-FIXED_BY_RESUME = ("suite", "device", "config", "program", "launches", "output")
+FIXED_BY_RESUME = (
+    "suite",
+    "device",
+    "config",
+    "program",
+    "launches",
+    "budget",
+    "no_bind",
+    "output",
+)
 
 ReportWriter = Callable[[Sequence[Path], Path], None]  # the command line supplies it
 
@@ -39,6 +49,15 @@ def _launches(text: str) -> int:
     return int(text)
 
 
+def _seconds(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 < float(text) <= MAX_SECONDS:
+            return float(text)
+    raise argparse.ArgumentTypeError(
+        f"{text!r} is not a number of seconds above 0, up to {MAX_SECONDS:,}"
+    )
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     names: dict[str, Any] = {"type": lambda s: s.split(","), "action": "extend", "metavar": "A,B"}
@@ -47,6 +66,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--config", **names, help="the toolchains to run (default: every usable one)")
     add("--program", **names, help="only these programs of the suite, or your own, as ./DIR")
     add("--launches", type=_launches, metavar="N", help="fresh processes for each case")
+    add(
+        "--budget",
+        type=_seconds,
+        metavar="SECONDS",
+        help="with several builds, time for more launches of the cases that are still unclear",
+    )
+    add(
+        "--no-bind",
+        action="store_true",
+        default=None,
+        help="leave the host free to move between CPUs while a GPU is timed",
+    )
     add("--output", type=Path, metavar="DIR", help="the run folder (default: results/<run>)")
     add("--resume", type=Path, metavar="RUN", help="finish an interrupted run")
     add("--no-build", action="store_true", help="use the programs that are built already")
@@ -64,6 +95,8 @@ def _build(chosen: suite.Suite, options: Options, build: bool) -> list[builds.Bu
     """Every shipped program or, beside users' folders, those that the entries need."""
     # Whatever can be refused without the programs is refused before a long build.
     targets.parse_request(options.device)
+    if options.budget and options.configs:
+        budget.require_several(options.configs)
     entries, folders = chosen.entries, chosen.folders
     suite.require_within_limits([(e, e.count(e.variants)) for e in entries], options.launches)
     names = {entry.wrapper for entry in entries} | {e.program for e in entries if not e.folder}
@@ -78,18 +111,23 @@ def _plan(args: argparse.Namespace) -> tuple[Plan, dict[str, Any]]:
         programs = list(dict.fromkeys(map(_located, args.program or [])))
         chosen = suite.load(args.suite, programs)
         device = "all" if args.device is None else args.device
-        options = Options(device, args.config or [], programs, args.launches)
+        options = Options(
+            device, args.config or [], programs, args.launches, args.budget, bool(args.no_bind)
+        )
         built = _build(chosen, options, not args.no_build)
         if recipes.compilers_given():  # Each is wanted, as if --config had named its build.
             options = replace(options, configs=[build.config for build in built])
     elif name := next((n for n in FIXED_BY_RESUME if getattr(args, n) is not None), None):
-        raise UsageError(f"--resume takes --{name} from the run that it finishes: leave it out.")
+        flag = f"--{name.replace('_', '-')}"
+        raise UsageError(f"--resume takes {flag} from the run that it finishes: leave it out.")
     else:
         earlier, chosen, options, built = description.read(args.resume)
     plan = Plan(chosen, options, targets.survey(built, chosen))
     if not plan.steps:
         configs = [build.config for build in built] or ["no build (run make first)"]
         raise UsageError(notices.no_case(plan, configs))
+    if options.budget:
+        budget.require_shared_cases(plan)
     return plan, earlier
 
 
@@ -109,26 +147,30 @@ def _interrupt(number: int, _: object) -> None:
     raise KeyboardInterrupt(number)
 
 
-def _measure(plan: Plan, folder: RunFolder, record: dict[str, Any]) -> int:
-    """0, or the exit code for the signal that stopped the run."""
+def _measure(
+    plan: Plan, folder: RunFolder, record: dict[str, Any], judge: budget.Judge | None
+) -> tuple[int, str]:
+    """0 or the exit code for the signal that stopped the run, and what became of the budget."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             signal.signal(number, _interrupt)
     resume = f"offbench run --resume {shlex.quote(shown(folder.path))}"
     try:
-        runner.run(plan.steps, folder, _console(stderr=True))
+        progress = _console(stderr=True)
+        runner.run(plan.steps, folder, progress)
+        spent = budget.Spending(plan, folder, record, judge).spend(progress) if judge else ""
         record["finished"] = record.get("finished") or description.now()
         write_description(folder.path, record)
     except KeyboardInterrupt as stop:
         kept = f"with {len(folder.rows)} rows kept"
         print(f"offbench run: interrupted, {kept}. To finish, run: {resume}", file=sys.stderr)
-        return 128 + int(stop.args[0] if stop.args else signal.SIGINT)
+        return 128 + int(stop.args[0] if stop.args else signal.SIGINT), ""
     except OSError as error:
         raise OffbenchError(
             f"can't write to {folder.path}: {error.strerror}. The {len(folder.rows)} rows so far "
             f"are intact. Make room, then run: {resume}"
         ) from None
-    return 0
+    return 0, spent
 
 
 def _command_line(job: Job) -> str:
@@ -146,6 +188,7 @@ def main(args: argparse.Namespace) -> int:
         for job, _ in plan.steps:
             print(_command_line(job))
         return 0
+    judge = args.load_judge() if plan.options.budget else None  # a missing library shows now
     record = description.describe(plan)
     if args.resume:
         description.require_same(earlier, record)
@@ -153,11 +196,14 @@ def main(args: argparse.Namespace) -> int:
     folder = RunFolder(args.resume or start_run(args.output, plan.suite.name, record))
     console, start = _console(), time.monotonic()
     warning = notices.introduce(plan, shown(folder.path), console)
-    if interrupted := _measure(plan, folder, record):
+    interrupted, spent = _measure(plan, folder, record, judge)
+    if interrupted:
         return interrupted
     report = _report(folder, args.write_report)
     summary.show(results_of(plan.suite.name, folder.rows, record), console)
     console.print(f"\nCases    {summary.tally(folder.rows)}, in {time.monotonic() - start:.0f} s")
+    if spent:
+        console.print(f"Budget   {spent}", soft_wrap=True)
     console.print(f"Results  {shown(folder.path / RESULTS)}\nReport   {report}", soft_wrap=True)
     for notice in filter(None, (idle, warning)):
         console.print(notice, style=notices.WARNING_STYLE, soft_wrap=True)

@@ -118,12 +118,13 @@ def _digest(job: str, launch: int) -> str:
 
 
 class RunFolder:
-    """Each line of progress.txt names a finished step and the number of rows by its end."""
+    """Each line of progress.txt has a finished step, the count of rows by then, and its time."""
 
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self.finished_rows: list[Row] = []
         self._steps: dict[str, list[Row]] = {}
+        self._seconds: dict[str, float] = {}
         try:
             _lock(path)
             self._recover()
@@ -138,15 +139,16 @@ class RunFolder:
         self.rows = [] if is_empty else reader.parse_rows(text, str(self.path / RESULTS))
         kept = 0
         for line in progress:
-            digest, end = line.split()
+            digest, end, seconds = [*line.split(), "0"][:3]  # an older run has no times
             if int(end) > len(self.rows):
                 break  # the node went down before these rows reached the disk
-            self._close(digest, int(end))
+            self._close(digest, int(end), float(seconds))
             kept += len(line) + 1
         os.truncate(self.path / PROGRESS, kept)
         self._already_written = Counter(map(_measurement, self.rows[len(self.finished_rows) :]))
 
-    def _close(self, step: str, end: int) -> list[Row]:
+    def _close(self, step: str, end: int, seconds: float) -> list[Row]:
+        self._seconds[step] = seconds
         self._steps[step] = self.rows[len(self.finished_rows) : end]
         self.finished_rows += self._steps[step]
         return self._steps[step]
@@ -166,11 +168,16 @@ class RunFolder:
         """The rows of a finished step; None if it is still to do."""
         return self._steps.get(_digest(job, launch))
 
-    def finish(self, job: str, launch: int) -> list[Row]:
+    def seconds_of(self, job: str, launch: int) -> float:
+        """How long a step took; 0 if it never ran."""
+        return self._seconds.get(_digest(job, launch), 0.0)
+
+    def finish(self, job: str, launch: int, seconds: float) -> list[Row]:
         """Records that every row since the last step is this step's, and returns them."""
-        _append(self.path / PROGRESS, f"{_digest(job, launch)} {len(self.rows)}\n")
+        step, seconds = _digest(job, launch), round(seconds, 3)
+        _append(self.path / PROGRESS, f"{step} {len(self.rows)} {seconds}\n")
         self._already_written.clear()
-        return self._close(_digest(job, launch), len(self.rows))
+        return self._close(step, len(self.rows), seconds)
 
 
 def shown(path: Path) -> str:

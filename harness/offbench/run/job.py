@@ -43,6 +43,7 @@ class Job:
     options: dict[str, str] = field(default_factory=dict)
     ranks: int = 0
     marks: str = ""  # the settings in which it differs from other jobs of the same cases
+    unbound: bool = False  # whether the run was given --no-bind
 
     def arguments(self) -> list[str]:
         entry = self.entry

@@ -10,6 +10,7 @@ from offbench.run.process import Process
 from offbench.run.targets import HOST
 from offbench.setup.built import Obstacle, settings_of
 
+NO_BIND = "--no-bind"
 NO_MPI = "no MPI was found: load an MPI module, or let make fetch Open MPI"
 
 # Open MPI refuses more ranks than cores, and pins each of a few ranks to a single core, which
@@ -43,6 +44,12 @@ def _mpi_environment(job: Job) -> dict[str, str]:
     return env
 
 
+def _binding_flags(job: Job) -> list[str]:
+    """Each build is asked, since one from an earlier release neither binds nor has the flag."""
+    program = str(job.target.program(job.entry.program))
+    return [NO_BIND] if job.unbound and NO_BIND in programs.describe(program).flags else []
+
+
 def command(job: Job) -> Process | Obstacle:
     entry, target = job.entry, job.target
     if obstacle := job.obstacle:
@@ -57,7 +64,8 @@ def command(job: Job) -> Process | Obstacle:
         if not target.program(name):
             cause = ", which needs MPI" if job.ranks else ""
             return "skipped", f"{target.config} has not built {name}{cause}"
-    words = [*(str(target.program(name)) for name in names), *job.arguments()]
+    words = [*(str(target.program(name)) for name in names), *_binding_flags(job)]
+    words += job.arguments()
     env = _mpi_environment(job) if job.ranks else {}
     if job.device_flag == HOST and "OMP_TARGET_OFFLOAD" not in os.environ:
         env |= programs.WITHOUT_GPUS  # under MANDATORY, a runtime with no device would abort

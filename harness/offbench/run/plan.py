@@ -21,6 +21,8 @@ class Options:
     configs: Sequence[str] = ()
     programs: Sequence[str] = ()
     launches: int | None = None
+    budget: float | None = None
+    no_bind: bool = False
 
 
 def _batches(entry: Entry, axis: str, values: Words) -> list[Words]:
@@ -72,10 +74,11 @@ class Plan:
         wanted = entry.when in ("always", "gpu" if targets.has_gpu(self._used) else "no-gpu")
         if not wanted or (entry.unasked and not subject.is_complete):
             return
+        unbound = self.options.no_bind
         for kind in entry.on or KIND_ORDER:
             if variants := subject.variants_for(entry, kind):
                 yield [
-                    Job(entry, subject, target, device, flag, variants)
+                    Job(entry, subject, target, device, flag, variants, unbound=unbound)
                     for target in self._targets(entry, kind)
                     for device, flag in self._devices(entry, target.of_kind(kind))
                 ]

@@ -148,6 +148,8 @@ def test_bench_and_compare_pass_their_variables_to_the_command(toy):
     log = toy.make("bench", "SUITE=my suite's", "DEVICE=0", "CONFIG=a,b", "LABEL=x")
     options = ["--suite", "my suite's", "--device", "0", "--config", "a-x", "--config", "b-x"]
     assert str(["run", *options]) in log
+    options = ["--suite", "default", "--budget", "60", "--no-bind"]
+    assert str(["run", *options]) in toy.make("bench", "BUDGET=60", "BIND=0")
     assert str(["compare", "results/latest"]) in toy.make("compare")
 
 

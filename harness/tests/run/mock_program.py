@@ -22,6 +22,7 @@ COLUMNS = (
 )
 METRICS = ["gflops", "gflops_with_transfer"]
 DEFAULT_SIZES = os.environ.get("MOCK_SIZES", "8")
+FLAGS = ["--scratch", "--repeat", "--seed", "--type"] + ["--no-bind"] * ("old" not in CONFIG)
 COMPILER = os.environ.get("MOCK_COMPILER", "cc 1")
 NOTES = {"skip": 'no [bold]room[/x], "really"\nnone', "wrong": "off", "fallback": "on the host"}
 
@@ -57,7 +58,7 @@ def describe():
             for name, where in VARIANTS.items()
         ],
         "metrics": [{"name": name, "unit": "GFLOP/s", "better": "higher"} for name in METRICS],
-        "flags": [{"name": name} for name in ("--scratch", "--repeat", "--seed", "--type")],
+        "flags": [{"name": name} for name in FLAGS],
         "cases": [
             same | {"variant": variant, "type": real, "size": written(size), "given_size": size}
             for variant, real, size in cases()
@@ -105,12 +106,25 @@ def misbehave(variant, n):
         os.write(1, b'runtime: \xff a "warning, on standard output\n')
 
 
+def scatter(variant, n):
+    """`MOCK_SCATTER="tuned 8 3"` makes that case's first 3 launches differ, in each build."""
+    *case, launches = os.environ.get("MOCK_SCATTER", "0").split()
+    if case != [variant, str(n)]:
+        return 1
+    with open(f"{ROOT}/calls") as calls:
+        launch = sum(call.startswith(f"{CONFIG} ") and f" {variant} " in call for call in calls)
+    if f"{CONFIG} {launch}" == os.environ.get("MOCK_STUCK") and not os.path.exists(f"{ROOT}/pids"):
+        note_stuck(os.getpid())
+        time.sleep(60)
+    return 1 if launch > int(launches) else 1.1 ** ((launch + len(CONFIG)) % 2 * 2 - 1)
+
+
 def write_case(variant, real_type, size):
     n = int(size.split("x")[0])
     misbehave(variant, n)
     device = flag("--device").replace("auto", "0")
     status = {"wrong": "wrong", "fallback": "fallback", "skip": "skipped"}.get(variant, "ok")
-    resident = {"host-tuned": 100, "cublas": 4000}.get(variant, 3000)
+    resident = {"host-tuned": 100, "cublas": 4000}.get(variant, 3000) * scatter(variant, n)
     case = [1, NAME, variant, real_type, size, PARAMS, os.environ.get("RANKS", "1")]
     where = [CONFIG, COMPILER, "'-O3", os.uname().nodename, device, devices()[device], "Mock"]
     for metric, value in (("gflops", resident), ("gflops_with_transfer", min(n, resident))):
