@@ -96,16 +96,19 @@ class Contest:
         )
 
     def share(self, figure: Figure) -> float | None:
-        """The figure over its reference's."""
-        reference = self.reference(figure)
-        return figure.value / reference.value if reference else None
+        """The figure over its reference's: from their pairs, where they were sampled in turns."""
+        if not (reference := self.reference(figure)):
+            return None
+        if speed := figure.shares.get(reference.row.variant):
+            return 1 / speed if self.higher_is_better is False else speed
+        return figure.value / reference.value
 
     def fair_share(self, figure: Figure) -> float | None:
         """As `share`, except at a size so small that it would flatter a slow variant."""
         if not (reference := self.reference(figure)):
             return None
         peak = max(f.value for f in select(self._references[reference.place], type=figure.row.type))
-        return figure.value / reference.value if reference.value >= self.busy * peak else None
+        return self.share(figure) if reference.value >= self.busy * peak else None
 
     def beside_reference(self, figure: Figure) -> str:
         """Such as `88% of cuBLAS`, or nothing."""

@@ -1,8 +1,8 @@
 """From rows to figures: one number, with its interval, for each metric of each experiment."""
 
 import statistics
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from offbench.analysis.cases import Place, experiments, grouped, kind_rank, place_of
 from offbench.analysis.sizes import magnitude
@@ -14,6 +14,7 @@ class Figure:
     """One metric of one case, over its launches. `row`, the first of them, names the case.
 
     `low` and `high` are the range of the launches or, with one launch, its 95% interval.
+    `shares` has its median speed over that of each variant that was sampled in turns with it.
     """
 
     row: Row
@@ -21,6 +22,7 @@ class Figure:
     low: float
     high: float
     launches: int
+    shares: Mapping[str, float] = field(default_factory=dict, compare=False)
 
     @property
     def place(self) -> Place:
@@ -34,13 +36,19 @@ def size_of(figure: Figure) -> int:
     return magnitude(figure.row.size)
 
 
+def _shares(launches: Sequence[Row]) -> dict[str, float]:
+    paired = ((row.control, row.share) for row in launches if row.share and row.share > 0)
+    by_control = grouped(paired, lambda pair: pair[0])
+    return {name: statistics.median(share for _, share in own) for name, own in by_control.items()}
+
+
 def _figure(launches: Sequence[Row]) -> Figure:
     first = launches[0]
     values = [row.value for row in launches if row.value is not None]
     low, high = min(values), max(values)
     if len(values) == 1 and first.ci_low is not None and first.ci_high is not None:
         low, high = first.ci_low, first.ci_high
-    return Figure(first, statistics.median(values), low, high, len(values))
+    return Figure(first, statistics.median(values), low, high, len(values), _shares(launches))
 
 
 def figures(rows: Sequence[Row]) -> list[Figure]:

@@ -7,7 +7,7 @@ from offbench.analysis.cases import Place, grouped
 from offbench.analysis.content import Chart, Section, findings_on
 from offbench.analysis.contest import Contest
 from offbench.analysis.figures import by_place, figures_of
-from offbench.analysis.programs import Declared
+from offbench.analysis.programs import DEVICE_TIME, Declared
 from offbench.analysis.words import joined
 from offbench.results.row import Row
 
@@ -16,11 +16,13 @@ def contests(benchmark: str, declared: Declared, rows: Sequence[Row]) -> list[Co
     """One for each metric, the main one first."""
     metrics = grouped(figures_of(benchmark, rows), lambda f: (f.row.metric, f.row.unit))
     step = {metric: index for index, metric in enumerate(declared.better)}
+    # A lone metric's charts keep their names whether or not the device was timed beside it.
+    several = sum(metric != DEVICE_TIME for metric, _ in metrics) > 1
     return [
         Contest(
             metrics[metric, unit],
             declared.higher_is_better(metric, unit),
-            metric if len(metrics) > 1 or not unit else "",
+            metric if several or metric == DEVICE_TIME or not unit else "",
             across_kinds=True,
         )
         for metric, unit in sorted(metrics, key=lambda key: step.get(key[0], len(step)))

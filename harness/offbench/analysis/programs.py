@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+DEVICE_TIME = "device_us"  # the metric that the driver adds to a benchmark's own
+
 _RATE = re.compile(r".*(/s|/sec|flops|bps|lups|hz)")
 _COST = re.compile(r"([nuµm]?s|b|bytes|[kmg]i?b|cycles|m?j)(/[^/]+)?")
 _TIME = re.compile(r"([nuµm]?s)(/[^/]+)?")

@@ -4,9 +4,10 @@ import dataclasses
 
 import pytest
 from report_page import page_of
-from report_rows import EMULATED, HOSTILE, row
+from report_rows import EMULATED, HOSTILE, ladder, row
 
-from offbench.analysis.sections import overhead, stream, transfer
+from offbench.analysis.parts import parts
+from offbench.analysis.sections import matmul, overhead, stream, transfer
 
 
 def said(module, rows):
@@ -72,6 +73,58 @@ def test_overhead_sets_each_cost_beside_the_drivers():
         "host polls. A reduction costs 45.0 µs, each further mapped array adds 12.0 µs and a "
         "process's first use takes 400 ms."
     ]
+
+
+def test_overhead_shows_the_unbound_region_beside_the_bound_one():
+    rows = [dataclasses.replace(one, cpu=3) for one in overhead_rows()]
+    rows.append(dataclasses.replace(rows[1], variant="target-unbound", value=33, cpu=None))
+    (text,) = said(overhead, rows)
+    assert "region with the host bound to one CPU costs 18.0 µs" in text
+    assert "With the host free to move between CPUs, it costs 33.0 µs." in text
+    bars = overhead.section(rows).charts[0].panels[0].figures
+    assert [bar.row.variant for bar in bars[:2]] == ["target", "target-unbound"]
+
+
+@pytest.mark.parametrize(
+    ("module", "variant", "control", "words"),
+    [
+        (stream, "triad", "device-copy", "triad 1,800 (25%)"),
+        (stream, "triad", "another", "triad 1,800 (60%)"),
+        (overhead, "target", "driver-launch", "(4.0 times the driver's launch)"),
+    ],
+)
+def test_a_share_is_the_median_of_the_pairs_with_its_reference(module, variant, control, words):
+    rows = [one for one in ALL[module] if one.variant != variant]
+    (own,) = (one for one in ALL[module] if one.variant == variant)
+    rows += [dataclasses.replace(own, control=control, share=s) for s in (0.2, 0.9, None, 0.25)]
+    assert words in said(module, rows)[0]
+
+
+@pytest.mark.parametrize("module", [*ALL, matmul])
+def test_times_on_the_device_enter_no_chart_or_sentence_of_another_metric(module):
+    def content(rows):
+        charts = module.section(rows).charts
+        panels = [panel.figures for chart in charts for panel in chart.panels if panel.figures]
+        return said(module, rows), module.section(rows).opening, panels
+
+    rows = ALL.get(module) or ladder()
+    timed = (one for one in rows if one.value and one.device_kind == "gpu")
+    traced = [dataclasses.replace(one, metric="device_us", unit="us", value=7e5) for one in timed]
+    assert content(rows + traced) == content(rows)
+
+
+def test_a_users_benchmark_has_its_device_time_in_charts_of_its_own():
+    def charts(rows):
+        (part,) = parts(rows, {})
+        shown = {c.name: [f.row for p in c.panels for f in p.figures] for c in part.section.charts}
+        return {name: own for name, own in shown.items() if own}
+
+    plain = row(benchmark="mine")
+    traced = dataclasses.replace(plain, metric="device_us", unit="us")
+    before, after = charts([plain]), charts([plain, traced])
+    assert {name: after.pop(name) for name in before} == before
+    assert after
+    assert all("device_us" in name and own == [traced] for name, own in after.items())
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from offbench.results.row import Row
 BENCHMARKS = ("overhead",)
 
 FIRST_USE = "first-use"
+UNBOUND = "target-unbound"
 
 
 def _leading(own: Sequence[Figure]) -> dict[str, Figure]:
@@ -28,11 +29,15 @@ def _times_reference(figure: Figure, costs: dict[str, Figure]) -> str:
 def _empty_region(costs: dict[str, Figure]) -> Iterator[str]:
     if target := costs.get("target"):
         times = _times_reference(target, costs)
-        said = f"an empty target region costs {number(target.value)} µs"
+        bound = "" if target.row.cpu is None else " with the host bound to one CPU"
+        said = f"an empty target region{bound} costs {number(target.value)} µs"
         said += f" ({times} times the driver's launch)" if times else ""
         if (polling := costs.get("target-polling")) and polling.value < 0.9 * target.value:
             said += f", or {number(polling.value)} µs if the host polls"
         yield said
+    if unbound := costs.get(UNBOUND):
+        free = "with the host free to move between CPUs"
+        yield f"{free}, {'it' if target else 'an empty region'} costs {number(unbound.value)} µs"
 
 
 def _clauses(costs: dict[str, Figure]) -> Iterator[str]:
@@ -55,8 +60,12 @@ def _finding(costs: dict[str, Figure]) -> str:
 
 
 def _panel(costs: dict[str, Figure]) -> Bars:
+    names = [name for name in costs if name != FIRST_USE or len(costs) == 1]
+    if {"target", UNBOUND} <= costs.keys():
+        names.remove(UNBOUND)
+        names.insert(names.index("target") + 1, UNBOUND)
     return Bars(
-        figures=[figure for name, figure in costs.items() if name != FIRST_USE or len(costs) == 1],
+        figures=[costs[name] for name in names],
         subtitle=next(iter(costs.values())).row.params,
         colour=lambda f: GREY if f.row.reference else BLUE,
         axis="µs for each region (lower is better)",

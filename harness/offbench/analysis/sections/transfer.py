@@ -43,8 +43,9 @@ def _fullest(found: Sequence[Figure]) -> list[Figure]:
 
 
 def _latencies(own: Sequence[Figure]) -> list[Figure]:
-    smallest = min((size_of(figure) for figure in own if figure.row.unit == "us"), default=0)
-    return [figure for figure in own if figure.row.unit == "us" and size_of(figure) == smallest]
+    times = [figure for figure in own if figure.row.metric in ("h2d_us", "d2h_us")]
+    smallest = min(map(size_of, times), default=0)
+    return [figure for figure in times if size_of(figure) == smallest]
 
 
 def _best_send(own: Sequence[Figure], kind: str) -> Iterator[str]:
