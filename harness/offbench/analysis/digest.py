@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from offbench.analysis.cases import Case, Place, locate
 from offbench.analysis.programs import Declared
@@ -38,11 +38,17 @@ class Digest:
     uuids: dict[Place, str]
 
 
-def _started(description: dict[str, Any]) -> datetime | None:
+def _time(text: str) -> datetime | None:
     with contextlib.suppress(ValueError):
-        time = datetime.fromisoformat(str(description.get("started")))
+        time = datetime.fromisoformat(text)
         return time if time.tzinfo else time.replace(tzinfo=UTC)
     return None
+
+
+def _started(run: Results) -> datetime | None:
+    """As run.json has it, or else the earliest of the rows'."""
+    of_rows = filter(None, map(_time, {row.started for row in run.rows}))
+    return _time(str(run.description.get("started"))) or min(of_rows, default=None)
 
 
 def series_in(run: Results, only: Selection) -> Iterator[tuple[Case, Series]]:
@@ -66,7 +72,7 @@ def _digest(path: Path, name: str, only: Selection, shared: dict[Case, Case]) ->
     said = run.description
     suite = str(said["suite"].get("name", "")) if isinstance(said.get("suite"), dict) else ""
     facts = {key: str(said[key]) for key in ("driver", "os", "offbench") if said.get(key)}
-    return Digest(name, path, _started(said), suite, facts, readings, uuids)
+    return Digest(name, path, _started(run), suite, facts, readings, uuids)
 
 
 def digests(runs: Iterable[tuple[Path, str]], only: Selection) -> list[Digest]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from offbench import toml
 from offbench.analysis.cases import metric_label
 from offbench.analysis.digest import Reading
+from offbench.analysis.programs import DEVICE_TIME
 from offbench.analysis.selection import COLUMNS, Selection
 from offbench.analysis.words import first_few, listed
 from offbench.errors import UsageError
@@ -68,6 +69,8 @@ def read(path: Path) -> list[Limit]:
 def _hold_to(limit: Limit, devices: Sequence[Device]) -> str:
     works = {work for device in devices for work in device.readings}
     works = {work for work in works if limit.cases.takes_case(work.case)}
+    if "metric" not in limit.cases.patterns:  # then it means the benchmark's own
+        works = {work for work in works if work.case.metric != DEVICE_TIME} or works
     covered = {
         device: {
             work: device.readings[work]

@@ -10,6 +10,7 @@ import numpy as np
 
 from offbench.analysis.cases import FAILED, Case, Place, metric_label
 from offbench.analysis.digest import Digest, Reading, suite_notes
+from offbench.analysis.programs import DEVICE_TIME
 from offbench.analysis.stats import Array
 from offbench.analysis.words import counted, first_few
 from offbench.errors import UsageError
@@ -123,7 +124,9 @@ def _broken(series: Sequence[tuple[Case, list[Point]]]) -> Iterator[Broken]:
         if good := [point for point in points if point.reading.value is not None]:
             own = stopped.get(key(case, good[-1].place), {}) | {p.run: p.reading for p in points}
             if later := [run for run in own if run > good[-1].run]:
-                yield Broken(case._replace(metric=""), good[-1].place, min(later), own[max(later)])
+                last = own[max(later)]
+                if (case.metric, last.status) != (DEVICE_TIME, "skipped"):  # only its trace is lost
+                    yield Broken(case._replace(metric=""), good[-1].place, min(later), last)
 
 
 def _examples(curves: Sequence[Curve]) -> str:

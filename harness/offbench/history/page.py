@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from offbench.analysis.cases import grouped, metric_label
 from offbench.analysis.content import PALETTE
+from offbench.analysis.programs import DEVICE_TIME
 from offbench.analysis.stats import Array
 from offbench.analysis.words import counted, joined
 from offbench.history import tables
@@ -66,8 +67,13 @@ def _change_plot(history: History, curve: Curve, changes: Sequence[Change]) -> P
     return Plot(metric_label(curve.case), subtitle, runs, curve.values, changes[0].fitted)
 
 
+def _whole(curve: Curve) -> str:
+    """Times on the device are a second look at the same cases, so they have a mean of their own."""
+    return joined(curve.case.benchmark, DEVICE_TIME * (curve.case.metric == DEVICE_TIME))
+
+
 def _benchmark_plots(history: History) -> Iterator[Plot]:
-    alike = grouped(history.curves, lambda c: (c.case.benchmark, tables.where(history, c.place)))
+    alike = grouped(history.curves, lambda c: (_whole(c), tables.where(history, c.place)))
     for (benchmark, where), curves in sorted(alike.items(), key=lambda pair: -len(pair[1])):
         sums, counts = np.zeros((2, len(history.runs)))
         for curve in curves:

@@ -133,6 +133,17 @@ def test_limits_catch_a_fleet_that_is_slow_throughout(offbench):
     assert "region9" in outlier["note"] and "region0" not in outlier["note"]
 
 
+def test_a_limit_means_the_time_on_the_device_only_if_it_names_it(offbench):
+    def traced(row):
+        return replace(row, metric="device_us", unit="us", value=3.0)
+
+    runs = [*nodes(1, gpus=1), *nodes(1, gpus=1, first=1, change=traced)]
+    marks = "[[limit]]\nsize = 70\nmin = 650\n"
+    assert fleet(offbench, *runs, *limited(marks))["outliers"] == []
+    named = limited(f"{marks}metric = 'device_us'")
+    assert outliers(offbench, *runs, *named) == [("n1", "0", "limit")]
+
+
 def test_a_skipped_case_does_not_pass_a_limit(offbench):
     runs = nodes(4, change=lambda r: failed(r, "skipped") if at(r) and r.type else r)
     assert outliers(offbench, *runs, *limited("[[limit]]\nsize = 70\nmin = 1")) == [

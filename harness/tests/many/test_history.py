@@ -120,6 +120,31 @@ def test_places_side_by_side_are_never_mixed(offbench, column):
     assert found["cases"] == 60
 
 
+def test_lone_files_are_ordered_by_the_start_in_their_rows(offbench):
+    def rows(night):
+        return [replace(row, started=f"2026-01-{night + 1:02}T02:00:00Z") for row in SMALL_SUITE]
+
+    files = [(run / "results.csv").rename(f"{run}.csv") for run in nights(12, slower_from(8), rows)]
+    found = history(offbench, *reversed(files))
+    assert (named(found), found["notes"]) == ([("region3", "step", "night08.csv")], [])
+
+
+def test_device_times_have_their_own_mean_and_a_lost_trace_breaks_no_case(offbench, monkeypatch):
+    def rows(night):
+        traced = replace(SMALL_SUITE[0], metric="device_us", unit="us")
+        return [
+            *SMALL_SUITE,
+            replace(traced, status="skipped", value=None) if night > 6 else traced,
+        ]
+
+    monkeypatch.setattr(page, "MOST_PLOTS", 3)
+    plots = []
+    monkeypatch.setattr(page, "_svg", lambda plot, _: plots.append(plot) or b"<svg/>")
+    assert history(offbench, *nights(8, rows=rows))["broken"] == []
+    counts = {plot.title.partition(",")[0]: plot.subtitle.split()[3] for plot in plots}
+    assert counts == {"matmul": "20", "overhead": "10", "matmul device_us": "1"}
+
+
 def test_lone_files_are_taken_as_given(offbench):
     files = [(run / "results.csv").rename(f"{run}.csv") for run in nights(12, slower_from(8))]
     found = history(offbench, *reversed(files))
