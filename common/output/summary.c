@@ -87,8 +87,15 @@ static bool same_work(const struct result *own, const struct result *other) {
            extends(own->params, other->params);
 }
 
+/* The benchmark's control is no mark for a variant that declines it, as a process's start does. */
+static bool declines(const struct bench_case *c, const struct variant *other) {
+    return c->variant->control && !c->variant->control[0] && c->benchmark->control &&
+           same(c->benchmark->control, other->name);
+}
+
 static bool is_reference_of(const struct line *line, const struct line *other) {
-    return other->rows->reference && same_place(line, other) && same_work(line->rows, other->rows);
+    return other->rows->reference && !declines(line->c, other->c->variant) &&
+           same_place(line, other) && same_work(line->rows, other->rows);
 }
 
 /* NULL unless it took turns with a reference. */

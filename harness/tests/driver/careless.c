@@ -69,7 +69,8 @@ static double bytes(const struct bench_case *c) {
 }
 
 static const struct variant variants[] = {
-    {"right", "y = 2 x", .launch = right},
+    {"right", "y = 2 x", .launch = right, .reference = "the right one"},
+    {"apart", "declines the control", .launch = right, .control = ""},
     {"in-place", "through z += x", .launch = in_place},
     {"all-nan", "writes NaN", .launch = all_nan},
     {"short", "leaves the last element", .launch = one_short},
@@ -83,7 +84,7 @@ static const struct metric metrics[] = {METRIC_GBPS(bytes), {0}};
 
 int main(int argc, char **argv) {
     static const struct benchmark careless = {
-        "careless",         "Is wrong in many ways.", "1000",        .variants = variants,
-        .metrics = metrics, .set_up = set_up,         .check = check};
+        "careless",         "Is wrong in many ways.", "1000",         .variants = variants,
+        .metrics = metrics, .set_up = set_up,         .check = check, .control = "right"};
     return offbench_main(&careless, argc, argv);
 }

@@ -169,6 +169,13 @@ def test_relaxed_flags_reach_a_kernel_and_weaken_no_check(relaxed, variant, stat
     assert found[0]["note"].startswith(note)
 
 
+def test_a_variant_that_declines_the_control_has_no_share_of_it(relaxed):
+    done = support.run(relaxed / "careless", "--variant", "right,apart,in-place", "--repeat", 1)
+    lines = [line for line in done.stdout.splitlines() if line.endswith(" ok")]
+    assert [line.split()[1] for line in lines if "%" in line] == ["right", "in-place"]
+    assert len(lines) == 3
+
+
 def test_a_shipped_check_finds_nan_under_relaxed_flags(relaxed):
     args = ("--variant", "collapse,naive", "--size", 9, "--type", "f32", "--repeat", 1)
     found = support.rows(relaxed / "matmul", *args, expect=1)
