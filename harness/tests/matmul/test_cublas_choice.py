@@ -1,5 +1,6 @@
 """A cuBLAS that does not work on the GPU gives way to an older one, or to a skip."""
 
+import numpy as np
 import pytest
 import standin
 import support
@@ -58,6 +59,17 @@ def test_where_none_works_the_rows_are_skipped_with_each_reason(tmp_path):
     ((status, note),) = {(row["status"], row["note"]) for row in rows}
     assert (status, started) == ("skipped", [13, 12])
     assert "13.0.0 did not start (status 1); cuBLAS 12.0.0 did not multiply (status 8)." in note
+
+
+def test_as_a_control_it_lends_its_product_to_neither_the_check_nor_the_dump(tmp_path):
+    """The stand-in runs no kernel, so only cuBLAS computes anything."""
+    env = machine(tmp_path, [H100], {13: {}}) | {"STANDIN_LAUNCH": "probe"}
+    args = ("--variant", "collapse", "--size", "9x7x5", "--type", "f64", "--repeat", 2)
+    program = support.program("clang-nvptx", "matmul")
+    done = support.run(program, *args, "--dump", tmp_path, "--csv", "-", env=env)
+    assert "create 13" in done.stderr
+    assert {row["status"] for row in support.parse_csv(done.stdout)} == {"wrong"}
+    assert np.isnan(np.load(tmp_path / "c.npy")).all()
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import standin
 import support
 
 REGIONS = ["target", "teams", "parallel", "reduction", "map-1", "map-16", "nowait-chain"]
-NVIDIA_ONLY = {"target-polling", "driver-launch"}
+NVIDIA_ONLY = {"target-polling", "target-unbound", "driver-launch"}
 QUIET = {"OMP_WAIT_POLICY": "passive"}
 
 
@@ -90,3 +90,10 @@ def test_a_driver_that_runs_nothing_is_wrong(tmp_path):
 def test_geometry_is_asked_for_and_recorded():
     (row,) = overhead("--variant", "parallel", "--teams", 2, "--threads", 1)
     assert (row["status"], row["params"], row["threads"]) == ("ok", "teams=2 threads=1", "1")
+
+
+def test_the_first_use_is_unbound_and_has_no_control(tmp_path):
+    env = sabotage.posing_as_gpu(standin.Node(tmp_path))
+    first, region = overhead("--variant", "first-use,target", env=env)
+    assert (first["status"], first["cpu"]) == ("ok", "")
+    assert ["driver-launch beside it" in row["note"] for row in (first, region)] == [False, True]

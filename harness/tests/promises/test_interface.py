@@ -44,12 +44,25 @@ def test_a_projection_gives_the_same_figures():
     assert observations.scaling(support.ROOT) == recorded("scaling")
 
 
+def released_plan(node, suite):
+    """Today's plan, less the one variant that `overhead` has gained."""
+    planned = observations.plan(node, "--suite", suite)
+    return [line.replace(",target-unbound,", ",") for line in planned]
+
+
 @pytest.mark.parametrize("suite", SUITES)
 def test_a_suite_plans_the_same_commands(node, suite):
-    name, planned = f"plan_{suite}_{node.name}", observations.plan(node, "--suite", suite)
+    name, planned = f"plan_{suite}_{node.name}", released_plan(node, suite)
     if name == "plan_default_gpu":  # GCC runs more programs there
         planned = [line for line in planned if line in recorded(name) or "gcc-nvptx" not in line]
     assert planned == recorded(name)
+
+
+@pytest.mark.parametrize("suite", SUITES)
+def test_the_unbound_region_is_planned_beside_the_drivers_launch(node, suite):
+    planned = observations.plan(node, "--suite", suite)
+    unbound = [line for line in planned if "target-unbound" in line]
+    assert unbound == [line for line in planned if "driver-launch" in line]
 
 
 def test_default_runs_every_program_under_every_gpu_compiler(node):
@@ -61,4 +74,4 @@ def test_default_runs_every_program_under_every_gpu_compiler(node):
 
 def test_a_copy_of_a_suite_of_the_release_plans_the_same_commands(node):
     copy = RELEASE / "quick.toml"
-    assert observations.plan(node, "--suite", copy) == recorded(f"plan_quick_{node.name}")
+    assert released_plan(node, copy) == recorded(f"plan_quick_{node.name}")

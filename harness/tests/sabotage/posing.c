@@ -1,5 +1,5 @@
 // Preloaded so that an emulated device passes for the stand-in driver's first GPU: its proofs claim
-// GPU code, and its allocations are the driver's.
+// GPU code, its allocations are the driver's, and the driver hears of each launch.
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -18,11 +18,31 @@ void __tgt_target_data_update_mapper(void *place, int64_t device, int count, voi
     }
 }
 
-static void *allocate(const char *function, size_t bytes) {
-    void *context = NULL, *block = NULL;
+static void enter_context(void) {
+    void *context = NULL;
     DRIVER("cuInit", int)(0);
     DRIVER("cuDevicePrimaryCtxRetain", void **, int)(&context, 0);
     DRIVER("cuCtxSetCurrent", void *)(context);
+}
+
+int __tgt_target_kernel(void *place, int64_t device, int teams, int threads, void *region,
+                        void *arguments) {
+    static const char module[] = ".global .u8 __omp_offloading_standin_kernel_environment[48]";
+    __typeof__(__tgt_target_kernel) *real = dlsym(RTLD_NEXT, __func__);
+    enter_context();
+    DRIVER("cuLaunchKernel", const void *, int, int, int, int, int, int, int, void *, void *,
+           void *)(module, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
+    return real(place, device, teams, threads, region, arguments);
+}
+
+// The node is this process's alone, so no CPU is claimed by a test that runs beside it.
+int flock(void) {
+    return 0;
+}
+
+static void *allocate(const char *function, size_t bytes) {
+    void *block = NULL;
+    enter_context();
     return DRIVER(function, void **, size_t)(&block, bytes) == 0 ? block : NULL;
 }
 

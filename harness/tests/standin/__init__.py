@@ -63,8 +63,14 @@ def _built(parts_of):
 
 @functools.cache
 def libraries():
-    """The folder with libcuda.so, libcuda.so.1 and libnvidia-ml.so.1, built on first use."""
-    folder = _built({"libcuda.so.1": CUDA_PARTS, "libnvidia-ml.so.1": ("nvml.c", "node.c")})
+    """The folder with the driver, NVML and CUPTI, built on first use."""
+    folder = _built(
+        {
+            "libcuda.so.1": CUDA_PARTS,
+            "libnvidia-ml.so.1": ("nvml.c", "node.c"),
+            "libcupti.so.13": ("cupti.c", "node.c", "-ldl"),
+        }
+    )
     (folder / "libcuda.so").symlink_to("libcuda.so.1")
     return folder
 
@@ -90,9 +96,22 @@ class Node:
     launch:     what a kernel launch does: "nothing", "fail" or "hang". With "probe", LLVM's
                 programs take a device for a GPU, though no other kernel does anything.
     owner:      "unknown" makes the driver disown OpenMP's memory, as on another vendor's GPU.
+    cupti:      what CUPTI does: "refuses", "is-held", "traces", "drops" or "sees-nothing".
+    throttling: NVML's bits for the reasons why the clocks are held back.
     """
 
-    def __init__(self, folder, gpus=1, *, processes="all", init="ok", launch="nothing", owner=""):
+    def __init__(
+        self,
+        folder,
+        gpus=1,
+        *,
+        processes="all",
+        init="ok",
+        launch="nothing",
+        owner="",
+        cupti="refuses",
+        throttling=0,
+    ):
         listed = [Gpu()] * gpus if isinstance(gpus, int) else gpus
         self.gpus = [_placed(gpu, index) for index, gpu in enumerate(listed)]
         state = Path(tempfile.mkdtemp(prefix="standin-", dir=folder))
@@ -115,10 +134,13 @@ class Node:
             "STANDIN_INIT": str(init),
             "STANDIN_LAUNCH": launch,
             "STANDIN_OWNER": owner,
+            "STANDIN_CUPTI": cupti,
+            "STANDIN_THROTTLING": str(throttling),
         }
 
     def events(self):
-        """(pid, event, GPU index) for each "primary-context", "context", "allocation", "launch"."""
+        """(pid, event, GPU index) for each "primary-context", "context", "allocation", "launch",
+        "device-copy" and "tracing"."""
         lines = (line.split() for line in self._log.read_text().splitlines())
         return [(int(pid), event, int(gpu)) for pid, event, gpu in lines]
 

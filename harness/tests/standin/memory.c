@@ -181,7 +181,13 @@ ALIAS(cuMemcpyDtoH_v2, cuMemcpy);
 ALIAS(cuMemcpyDtoD_v2, cuMemcpy);
 ALIAS(cuMemcpyHtoDAsync_v2, cuMemcpy);
 ALIAS(cuMemcpyDtoHAsync_v2, cuMemcpy);
-ALIAS(cuMemcpyDtoDAsync_v2, cuMemcpy);
+
+int cuMemcpyDtoDAsync_v2(void *to, const void *from, size_t size) {
+    if (driver_context()) {
+        node_log("device-copy", driver_gpu(driver_context()->device));
+    }
+    return cuMemcpy(to, from, size);
+}
 
 int cuMemcpyPeerAsync(void *to, const void *to_context, const void *from, const void *from_context,
                       size_t size) {

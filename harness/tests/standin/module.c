@@ -56,7 +56,11 @@ int cuModuleGetGlobal_v2(void **pointer, size_t *size, const char *module, const
     if (size) {
         *size = found;
     }
-    return found ? driver_allocate_global(pointer, found) : NOT_FOUND;
+    const int error = found ? driver_allocate_global(pointer, found) : NOT_FOUND;
+    if (!error && strstr(name, "_kernel_environment")) { // LLVM keeps the mode in its third byte
+        ((char *)*pointer)[2] = (char)node_number("STANDIN_KERNEL_MODE", 0);
+    }
+    return error;
 }
 
 static const char probe[] = "the kernel of device_open";
@@ -66,9 +70,14 @@ int cuModuleGetFunction(const char **function, const char *module, const char *n
     return SUCCESS;
 }
 
+int cuFuncGetModule(const char **module, const char *function) {
+    *module = function;
+    return SUCCESS;
+}
+
 int cuFuncGetAttribute(int *value, int attribute) {
-    enum { MAX_THREADS = 0, REGISTERS = 4 };
-    *value = 0;
+    enum { MAX_THREADS = 0, LOCAL_BYTES = 3, REGISTERS = 4 };
+    *value = attribute == LOCAL_BYTES ? 48 : 0;
     if (attribute == MAX_THREADS || attribute == REGISTERS) {
         *value = attribute == MAX_THREADS ? 1024 : 32;
     }
@@ -112,6 +121,9 @@ static void pretend_to_probe(void **extra) {
     memcpy(((void **)extra[1])[1], proof, sizeof proof);
 }
 
+// The stand-in CUPTI sets this.
+void (*standin_on_launch)(const void *function);
+
 int cuLaunchKernel(const char *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                    unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                    void *stream, void **parameters, void **extra) {
@@ -121,6 +133,9 @@ int cuLaunchKernel(const char *function, unsigned grid_x, unsigned grid_y, unsig
         return INVALID_CONTEXT;
     }
     node_log("launch", driver_gpu(driver_context()->device));
+    if (standin_on_launch) {
+        standin_on_launch(function);
+    }
     if (function == probe && extra && node_setting_is("STANDIN_LAUNCH", "probe")) {
         pretend_to_probe(extra);
     }

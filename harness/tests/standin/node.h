@@ -1,4 +1,4 @@
-// The pretended node that both stand-in libraries describe: its GPUs, and who holds their memory.
+// The pretended node that the stand-in libraries describe: its GPUs, and who holds their memory.
 #ifndef OFFBENCH_STANDIN_NODE_H
 #define OFFBENCH_STANDIN_NODE_H
 

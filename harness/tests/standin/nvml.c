@@ -145,6 +145,17 @@ int nvmlDeviceGetMemoryInfo(handle device, struct memory *memory) {
     return SUCCESS;
 }
 
+int nvmlDeviceGetClockInfo(handle device, int which, unsigned *mhz) {
+    enum { SM_CLOCK = 1, MEMORY_CLOCK = 2 };
+    *mhz = which == SM_CLOCK ? 1980 - (unsigned)index_of(device) : 2619;
+    return which == SM_CLOCK || which == MEMORY_CLOCK ? SUCCESS : INVALID_ARGUMENT;
+}
+
+int nvmlDeviceGetCurrentClocksThrottleReasons(handle device, unsigned long long *reasons) {
+    *reasons = (unsigned long long)node_number("STANDIN_THROTTLING", 0);
+    return device ? SUCCESS : INVALID_ARGUMENT;
+}
+
 // STANDIN_PROCESSES picks what containers do: list nobody, or the IDs of another PID namespace,
 // or processes without their figures.
 int nvmlDeviceGetComputeRunningProcesses_v3(handle device, unsigned *count,

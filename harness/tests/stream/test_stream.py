@@ -108,10 +108,10 @@ def test_arrays_past_a_gpus_free_memory_are_refused(tmp_path):
     assert "size 1GiB in f64 needs 3.0 GiB" in result.stderr
 
 
-def test_the_table_gives_each_share_of_the_drivers_copy(tmp_path):
+def test_with_no_turns_the_table_takes_each_share_from_the_rows(tmp_path):
     program = support.program("clang-emulated", "stream")
     env = sabotage.posing_as_gpu(standin.Node(tmp_path))
-    args = ("--variant", "triad,device-copy", "--size", 999, "--repeat", 1)
+    args = ("--variant", "triad,device-copy", "--size", 999, "--repeat", 1, "--no-control")
     text = support.run(program, *args, "--csv", tmp_path / "rows.csv", env=env).stdout
     triad, copy = (
         float(r["value"]) for r in support.parse_csv((tmp_path / "rows.csv").read_text())
