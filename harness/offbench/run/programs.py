@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from offbench.analysis.programs import DEVICE_TIME
 from offbench.results.row import Row
 from offbench.run.process import Process
 
@@ -61,7 +62,9 @@ def _description(record: dict[str, Any]) -> Description:
     variants = {variant["name"]: variant for variant in record["variants"]}
     units = {metric["name"]: metric["unit"] for metric in record["metrics"]}
     # With a metric that is no variant's, a case writes rows that only running it can name.
-    complete = set(units) == {name for variant in variants.values() for name in variant["metrics"]}
+    # The time on the device is no such metric: where it is taken, it only adds to the case's own.
+    named = {name for variant in variants.values() for name in variant["metrics"]}
+    complete = set(units) - {DEVICE_TIME} == named - {DEVICE_TIME}
     cases = []
     for case in record.pop("cases"):
         variant = variants[case["variant"]]

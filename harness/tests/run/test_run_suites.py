@@ -94,7 +94,10 @@ def test_the_quick_suite_runs_and_records_each_programs_description(tmp_path):
     assert {row.benchmark for row in reader.read_rows(tmp_path)} >= set(SMALL)
     described = json.loads((tmp_path / "run.json").read_text())["programs"]
     assert set(described) >= set(SMALL)
-    assert described["stream"]["metrics"] == [{"name": "gbps", "unit": "GB/s", "better": "higher"}]
+    assert described["stream"]["metrics"] == [
+        {"name": "gbps", "unit": "GB/s", "better": "higher"},
+        {"name": "device_us", "unit": "us", "better": "lower"},
+    ]
 
 
 def test_a_dead_case_has_the_key_of_the_live_one(tmp_path, capsys):
