@@ -11,10 +11,13 @@ from offbench.analysis.selection import EVERYTHING, Selection
 from offbench.analysis.series import Series, group, spread_failures, summarise
 from offbench.analysis.stats import Estimate, Measurement, estimate_ratios
 from offbench.analysis.threshold import DEFAULT_THRESHOLD
+from offbench.compare.circumstances import kernel_change
+from offbench.compare.controls import Control, Pair, control_of
 from offbench.compare.pairing import Matcher
 from offbench.results.row import Row
 
 VERDICTS = ("faster", "slower", "same", "unclear")
+CHANGES = VERDICTS[:2]
 # What is said of a case that has no pair of values to judge.
 OUTCOMES = ("broke", "fixed", "not-ok", "only-base", "only-other")
 
@@ -24,6 +27,16 @@ class Side(NamedTuple):
     rows: Sequence[tuple[Place, Row]]
     programs: Mapping[str, Declared] = {}
     settings: Mapping[str, str] = {}  # from its run.json, where it has one
+
+
+class Correction(NamedTuple):
+    """What a control did to a case's ratio."""
+
+    control: str
+    weight: float
+    raw_ratio: float  # as measured
+    control_ratio: float  # the control's own, which is better above 1 too
+    withheld: bool  # whether a change became `unclear`, as the machine may explain it
 
 
 @dataclass(slots=True)
@@ -38,6 +51,10 @@ class Result:
     note: str = ""
     higher_is_better: bool | None = None
     chance: float | None = None  # that some case is this clearly `slower` with nothing changed
+    judged: Pair | None = None  # the launches that the estimate rests on
+    correction: Correction | None = None
+    is_control: bool = False  # of other cases, so that a change in it is the machine's
+    kernel_change: str = ""
 
     @property
     def places(self) -> tuple[Place | None, Place | None]:
@@ -122,6 +139,63 @@ def _measurement(series: Series) -> Measurement:
     return Measurement(series.values, (row.ci_low, row.ci_high))
 
 
+def _estimate(results: Sequence[Result], pairs: Sequence[Pair], threshold: float) -> None:
+    for result, pair, estimate in zip(results, pairs, estimate_ratios(pairs), strict=True):
+        result.judged = pair
+        result.estimate = estimate if result.higher_is_better else estimate.inverse()
+        result.verdict = result.estimate.verdict(threshold)
+        if estimate.low is None:
+            result.note = "no interval: one reading shows no noise"
+
+
+def _correct(results: Sequence[Result], threshold: float) -> None:
+    """Judges again each case that has a control.
+
+    Where the control itself changed, the weight is carried beyond the launches that it came from.
+    A change then stands only if it also shows with no correction and with a full one.
+    """
+    found: list[tuple[Result, Control, Pair, Estimate]] = []
+    for r in results:
+        if r.base and r.other and r.judged and r.estimate:
+            control = control_of(r.base, r.other, bool(r.higher_is_better))
+            found += [(r, control, r.judged, r.estimate)] if control else []
+    _estimate([f[0] for f in found], [c.corrected(pair) for _, c, pair, _ in found], threshold)
+    fully = estimate_ratios([control.corrected(pair, 1) for _, control, pair, _ in found])
+    machines = estimate_ratios([control.speeds() for _, control, _, _ in found])
+    for (result, control, _, raw), full, machine in zip(found, fully, machines, strict=True):
+        # One launch a side gives the control no interval, so its ratio alone has to tell.
+        moved = machine if machine.low else Estimate(*[machine.ratio] * 3)
+        extremes = (raw, full if result.higher_is_better else full.inverse())
+        withheld = (
+            result.verdict in CHANGES
+            and moved.verdict(threshold) in CHANGES
+            and any(each.verdict(threshold) != result.verdict for each in extremes)
+        )
+        if withheld:
+            result.verdict = "unclear"
+            result.note = f"withheld: {control.name} was {moved.verdict(threshold)} beside it"
+        result.correction = Correction(
+            control.name, control.weight, raw.ratio, machine.ratio, withheld
+        )
+    controls = {
+        (result.case.benchmark, control.name, result.places) for result, control, *_ in found
+    }
+    for result in results if controls else ():
+        result.is_control = (result.case.benchmark, result.case.variant, result.places) in controls
+
+
+def _explain(results: Sequence[Result]) -> None:
+    """One row of a case describes its kernel, and every metric of the case gets what changed."""
+    changes = {
+        (r.case._replace(metric=""), r.places): change
+        for r in results
+        if r.base and r.other and (r.base.rows[0].registers is not None)
+        if (change := kernel_change(r.base.rows[0], r.other.rows[0]))
+    }
+    for result in results if changes else ():
+        result.kernel_change = changes.get((result.case._replace(metric=""), result.places), "")
+
+
 def _judge(results: Sequence[Result], programs: Mapping[str, Declared], threshold: float) -> None:
     measured, pairs, undeclared = [], [], Declared()
     for result in results:
@@ -139,11 +213,7 @@ def _judge(results: Sequence[Result], programs: Mapping[str, Declared], threshol
             if not result.note:
                 measured.append(result)
                 pairs.append((_measurement(base), _measurement(other)))
-    for result, estimate in zip(measured, estimate_ratios(pairs), strict=True):
-        result.estimate = estimate if result.higher_is_better else estimate.inverse()
-        result.verdict = result.estimate.verdict(threshold)
-        if estimate.low is None:
-            result.note = "no interval: one reading shows no noise"
+    _estimate(measured, pairs, threshold)
 
 
 def _matched(
@@ -168,12 +238,16 @@ def compare(
     across_kinds: bool = False,
     across_variants: bool = False,
     only: Selection = EVERYTHING,
+    controls: bool = True,
 ) -> Comparison:
     """Every case of either side, with its verdict. Across variants, each side is one variant."""
     variant = other.name if across_variants else None
-    matched = _matched(base, other, variant, across_kinds=across_kinds)
+    matched = list(_matched(base, other, variant, across_kinds=across_kinds))
+    _explain(matched)
     results = [result for result in matched if only.takes_case(result.case)]
     _judge(results, {**base.programs, **other.programs}, threshold)
+    if controls:
+        _correct(results, threshold)
     alike = grouped(results, lambda result: (result.case.benchmark, *result.places))
     blocks = [Block(*key, same) for key, same in alike.items()]
     blocks.sort(key=lambda block: block.base is None or block.other is None)

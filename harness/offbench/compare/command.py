@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for flag, purpose in (
         ("--changes", "print only the cases that changed, largest first"),
         ("--across-kinds", "also set GPU, emulated and host rows against each other"),
+        ("--no-control", "judge the figures as measured, where the machine itself is the question"),
         ("--fail-slower", "exit 1 if a case is slower beyond chance, or stopped being ok"),
         ("--fail-missing", "exit 1 if a case that is ok in the base has no counterpart"),
     ):
@@ -48,6 +49,7 @@ def _read(path: Path, only: Selection, *, strict: bool = True) -> cases.Side:
 
 def _comparisons(args: argparse.Namespace, only: Selection) -> list[cases.Comparison]:
     options = {"threshold": args.threshold, "across_kinds": args.across_kinds, "only": only}
+    options["controls"] = not args.no_control
     if not args.others:
         whole, by = _read(args.first, only, strict=False), args.by or "config"
         return within.compare_within(whole, by, args.base, **options) if whole.rows else []

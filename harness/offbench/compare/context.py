@@ -7,7 +7,8 @@ from typing import NamedTuple
 from offbench.analysis.cases import Case
 from offbench.analysis.runs import Results
 from offbench.analysis.words import counted, first_few, printable
-from offbench.compare.cases import OUTCOMES, VERDICTS, Comparison, Side
+from offbench.compare.cases import CHANGES, OUTCOMES, VERDICTS, Comparison, Side
+from offbench.compare.circumstances import disturbances, method_caution
 from offbench.errors import UsageError
 
 # These differ between any two runs or builds, or follow from what is listed anyway.
@@ -119,9 +120,32 @@ def base_warning(comparison: Comparison) -> str:
     )
 
 
+def _control_cautions(comparison: Comparison) -> Iterator[str]:
+    if corrections := [result.correction for result in comparison.results if result.correction]:
+        withheld = sum(correction.withheld for correction in corrections)
+        yield (
+            f"Controls corrected the ratio of {counted(len(corrections), 'case')}"
+            + f", and withheld {counted(withheld, 'verdict')}" * bool(withheld)
+            + ". --no-control judges the figures as measured."
+        )
+    controls = [result for result in comparison.results if result.is_control and result.estimate]
+    if moved := sum(result.verdict in CHANGES for result in controls):
+        yield (
+            f"The machine, driver or library changed speed in {moved} of "
+            f"{counted(len(controls), 'case')} that no compiler touches. These never fail the gate."
+        )
+
+
 def cautions(comparison: Comparison) -> Iterator[str]:
-    if warning := base_warning(comparison):
-        yield warning
+    pairs = [(r.base, r.other) for r in comparison.results if r.base and r.other and r.estimate]
+    alike = (
+        []
+        if comparison.across_variants
+        else [p for p in pairs if p[0].place.kind == p[1].place.kind]
+    )
+    yield from filter(None, (method_caution(alike), base_warning(comparison)))
+    yield from _control_cautions(comparison)
+    yield from disturbances(pairs)
     crossed = dict.fromkeys(
         f"{block.other.kind} against {block.base.kind}"
         for block in comparison.blocks

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from offbench.analysis.chance import FEWEST_LAUNCHES, Costs, chances
+from offbench.analysis.programs import DEVICE_TIME
 from offbench.compare.cases import Comparison, Result
 
 # The share of comparisons of identical code that may fail, however many cases they have.
@@ -13,10 +14,10 @@ MOST_CHANCE = 0.04
 
 def _costs(result: Result) -> Costs | None:
     """None where the launches are too few to be dealt again."""
-    if not (result.estimate and result.base and result.other):
+    if not result.judged or result.is_control:
         return None
-    ours, theirs = result.base.values, result.other.values
-    if min(len(ours), len(theirs)) < FEWEST_LAUNCHES or ours[0] <= 0:
+    ours, theirs = (side.values for side in result.judged)
+    if min(len(ours), len(theirs)) < FEWEST_LAUNCHES:
         return None
     sign = -1 if result.higher_is_better else 1
     return [sign * math.log(v) for v in ours], [sign * math.log(v) for v in theirs]
@@ -48,9 +49,15 @@ class Gate(NamedTuple):
     missing: bool = False
 
     def fails(self, result: Result) -> bool:
+        if result.verdict == "slower":
+            return self.slower and not (result.is_control or may_be_chance(result))
+        # Where only the trace is lost, the case still ran. Its other metrics tell if it did not.
+        lost = result.other is None or result.other.status == "skipped"
+        if result.case.metric == DEVICE_TIME and lost:
+            return False
         if result.base and not result.other:
             return self.missing and result.base.status == "ok"
-        return self.slower and result.verdict in ("slower", "broke") and not may_be_chance(result)
+        return self.slower and result.verdict == "broke"
 
     def changes(self, comparison: Comparison) -> list[Result]:
         """Largest first. A missing case is one only where it fails the gate."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from offbench.analysis.cases import PLACE_COLUMNS, Case
 from offbench.analysis.series import Series
 from offbench.analysis.stats import LEVEL
-from offbench.compare.cases import Comparison, Result
+from offbench.compare.cases import Comparison, Correction, Result
 from offbench.compare.context import cautions, differences, tally
 from offbench.results.writer import csv_line
 
@@ -18,6 +18,8 @@ _FIELDS = (
     *_SIDES,
     *(f"{side}_{name}" for side in _SIDES for name in PLACE_COLUMNS),
     "chance",
+    *Correction._fields,
+    *("is_control", "kernel_change"),
 )
 
 Cells = tuple[object, ...]
@@ -48,7 +50,9 @@ def _records(comparisons: Sequence[Comparison], listed: Listed) -> Iterator[Cell
         for result in results:
             base, other = result.places
             places = (*(base or nowhere), *(other or nowhere))
-            yield (*_own_cells(result), *names, *places, result.chance)
+            correction = result.correction or (None,) * len(Correction._fields)
+            why = (*correction, result.is_control, result.kernel_change)
+            yield (*_own_cells(result), *names, *places, result.chance, *why)
 
 
 def csv_lines(comparisons: Sequence[Comparison], listed: Listed) -> Iterator[str]:

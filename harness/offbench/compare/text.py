@@ -28,7 +28,11 @@ def _value(series: Series | None) -> str:
 
 
 def _remark(result: Result) -> str:
-    return result.note or ("one launch" if result.weak else "may be chance" * may_be_chance(result))
+    doubt = "one launch" if result.weak else "may be chance" * may_be_chance(result)
+    control = "control" * result.is_control
+    if (correction := result.correction) and not correction.withheld:
+        control = f"{ratio_text(correction.raw_ratio)} before correction by {correction.control}"
+    return joined(result.note or doubt, result.kernel_change, control, by="; ")
 
 
 def _cells(result: Result) -> Cells:
@@ -128,7 +132,11 @@ def _change_tables(
 
 
 def _gate_sentences(comparison: Comparison, gate: Gate) -> Iterator[str]:
-    slower = [result for result in comparison.results if result.verdict == "slower"]
+    slower = [
+        result
+        for result in comparison.results
+        if result.verdict == "slower" and not result.is_control
+    ]
     if doubtful := sum(map(may_be_chance, slower)):
         yield (
             f"Among so many cases, chance may explain {doubtful} of the {len(slower)} slower, "

@@ -54,6 +54,7 @@ def compare_within(
     *,
     across_kinds: bool = False,
     only: Selection = EVERYTHING,
+    controls: bool = True,
 ) -> list[Comparison]:
     """Each value of the column `by` against the base."""
     families = split(whole, by, base)
@@ -65,6 +66,8 @@ def compare_within(
             f"a second file or run, or --by {'|'.join(name for name in SPLITS if name != by)}."
         )
     across = {"across_kinds": across_kinds or by == "device", "across_variants": by == "variant"}
+    # Between devices or nodes the machine is the question, so it is not corrected for.
+    across["controls"] = controls and by in ("config", "compiler")
     guessed = by if base is None else ""
     return [
         compare(first, other, threshold, only=only, **across)._replace(base_guessed=guessed)
