@@ -45,8 +45,11 @@ def test_a_projection_gives_the_same_figures():
 
 
 def released_plan(node, suite):
-    """Today's plan, less the one variant that `overhead` has gained."""
+    """Today's plan, less the variant that `overhead` has gained and `transfer`'s longer samples."""
     planned = observations.plan(node, "--suite", suite)
+    if suite == "default":
+        longer = "4194304,67108864 "
+        planned = [p.replace("time 0.02", "time 0.005") if longer in p else p for p in planned]
     return [line.replace(",target-unbound,", ",") for line in planned]
 
 
