@@ -1,0 +1,127 @@
+"""Controls, and what else the rows say of how they were measured."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from simulated_runs import launches
+
+WANDERING = (1.0, 1.25, 0.85, 1.1, 0.95)
+TIME = {"metric": "us", "unit": "us"}
+
+
+def timed(code=1.0, machine=(1.0,) * 5, part=0.9, follows=1.0, **fields):
+    """A case of 100 us that takes `code` times as long, and follows its machine's slowness."""
+    rows = []
+    for row, slowness in zip(launches(100, len(machine), **TIME | fields), machine, strict=True):
+        us, control_us = row.value * code * slowness**follows, 100 * part * slowness
+        value = us if row.unit == "us" else 1e4 / us
+        paired = {"control": "cublas", "control_us": control_us, "share": control_us / us}
+        rows.append(replace(row, value=value, **paired))
+    return rows
+
+
+def control(slowness=1.0, **fields):
+    return launches(90 * slowness, variant="cublas", reference="cuBLAS", **TIME | fields)
+
+
+@pytest.fixture
+def cases(compare):
+    return lambda *words: json.loads(compare(*words, "--format", "json"))["cases"]
+
+
+@pytest.mark.parametrize("metric", [TIME, {"metric": "gflops", "unit": "GFLOP/s"}])
+@pytest.mark.parametrize(("code", "verdict"), [(1, "same"), (1.1, "slower"), (0.9, "faster")])
+def test_a_wandering_machine_hides_nothing(cases, metric, code, verdict):
+    sides = timed(machine=WANDERING, **metric), timed(code, WANDERING[::-1], **metric)
+    [case], [raw] = cases(*sides), cases(*sides, "--no-control")
+    assert (case["verdict"], case["control"], raw["verdict"]) == (verdict, "cublas", "unclear")
+    assert case["ratio"] == pytest.approx(1 / code, rel=0.005)
+    assert (case["raw_ratio"], raw["control"]) == (raw["ratio"], None)
+
+
+def test_a_control_with_no_share_corrects_by_its_time(cases):
+    sides = timed(part=1), timed(machine=(1.3,) * 5, part=1)
+    [case] = cases(*([replace(row, share=None) for row in side] for side in sides))
+    assert case["verdict"] == "same"
+    assert case["control_ratio"] == pytest.approx(1 / 1.3)
+
+
+def test_a_long_kernel_does_not_take_on_its_controls_noise(cases):
+    long = {"part": 0.001, "follows": 0}
+    [case] = cases(timed(**long), timed(machine=WANDERING, **long))
+    assert case["verdict"] == "same"
+    assert case["weight"] < 0.02
+
+
+def test_a_slower_machine_passes_the_gate_and_is_named(compare):
+    sides = timed() + control(), timed(machine=(1.2,) * 5) + control(1.2)
+    said = " ".join(compare(*sides, "--fail-slower").split())
+    assert "changed speed in 1 of 1 case that no compiler touches" in said
+    assert "0.833 before correction by cublas" in said
+    compare(*sides, "--fail-slower", "--no-control", expect=1)
+
+
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_change_that_the_machine_may_explain_is_withheld(cases, count):
+    sides = (timed(machine=(slowness,) * count, part=0.3) for slowness in (1, 1.2))
+    [case] = cases(
+        *([replace(r, ci_low=r.value - 1, ci_high=r.value + 1) for r in s] for s in sides)
+    )
+    assert (case["verdict"], case["withheld"]) == ("unclear", True)
+    assert case["note"] == "withheld: cublas was slower beside it"
+
+
+def test_a_regression_on_a_slower_machine_fails_the_gate(compare):
+    said = compare(timed(), timed(1.5, (1.2,) * 5), "--fail-slower", expect=1)
+    assert "The gate fails on 1 case" in said
+
+
+def test_machines_are_compared_as_measured(cases):
+    slow = {"machine": (1.2,) * 5}
+    [model] = cases(timed(), timed(**slow, device_name="NVIDIA H200"))
+    [node] = cases(timed() + timed(**slow, hostname="node2"), "--by", "hostname")
+    assert [(case["verdict"], case["control"]) for case in (model, node)] == [("slower", None)] * 2
+
+
+def test_a_reference_of_the_release_still_fails_the_gate(compare):
+    assert "fails on 1 case" in compare(control(), control(1.2), "--fail-slower", expect=1)
+
+
+def test_another_method_is_said_first_and_corrects_nothing(compare):
+    sides = launches(100, **TIME), timed(1.2, cpu=0)
+    [overview] = json.loads(compare(*sides, "--format", "json"))["comparisons"]
+    [caution] = overview["cautions"]
+    assert "only the other was bound to a CPU in 1 case" in caution
+    assert "only the other was sampled in turns" in caution
+    assert compare(*sides).splitlines()[2].startswith("The method differs")
+    assert overview["counts"]["slower"] == 1
+
+
+def test_throttling_and_other_processes_are_told(compare):
+    calm = launches(100, throttled="no", other_processes=0)
+    assert "The GPU" not in compare(calm, calm)
+    said = compare(calm, launches(100, throttled="power", other_processes=2))
+    assert "was throttled in 0 cases of the base and 1 of the other" in said
+    assert "had other processes in 0 cases of the base and 1 of the other" in said
+
+
+def traced(value, **fields):
+    return launches(value, metric="device_us", unit="us", **fields)
+
+
+def test_a_changed_kernel_is_shown_beside_every_metric(compare, cases):
+    base = launches(100) + traced(10, registers=64, stack_bytes=0, team_bytes=8, kernel_mode="spmd")
+    other = launches(50) + traced(20, registers=255, stack_bytes=96, team_bytes=8)
+    change = "registers 64 to 255, stack bytes 0 to 96"
+    assert [case["kernel_change"] for case in cases(base, other)] == [change] * 2
+    assert cases(base, other, "--only", "metric=gflops")[0]["kernel_change"] == change
+    assert compare(base, other, "--changes").count(change) == 2
+
+
+def test_a_lost_trace_fails_no_gate_but_a_slower_one_does(compare):
+    base, gates = launches(100) + traced(10), ("--fail-slower", "--fail-missing")
+    skipped = [replace(row, status="skipped", value=None) for row in traced(10)]
+    for other, code in (([], 0), (skipped, 0), (traced(20), 1)):
+        said = compare(base, launches(100) + other, *gates, expect=code)
+        assert ("The gate passes" in said) == (code == 0)
