@@ -16,9 +16,8 @@ REQUIRED = (
     *("schema", "benchmark", "variant", "type", "size", "params", "ranks", "config"),
     *("device", "device_kind", "status", "metric", "unit", "value"),
 )
-# No verdict changes if one of these loses its end.
-_HARMLESS = {"note", "error", "teams", "threads", "device_uuid", "reference"}
-_HARMLESS |= {"compiler_version", "program_hash"}
+# A result may leave these empty, and its figure stands if one of them loses its end.
+_HARMLESS = {"note", *COLUMNS[COLUMNS.index("error") :]}
 _DELIMITERS = ",;\t|"
 _HEADER_MIN_COLUMNS = 4
 _TITLE_MAX_CELLS = 3

@@ -149,6 +149,13 @@ def test_files_without_the_launch_geometry_read():
     assert rows == [dataclasses.replace(r, teams=None, threads=None, device_uuid="") for r in ROWS]
 
 
+def test_a_row_with_a_control_may_end_before_its_kernels_columns():
+    timed = dataclasses.replace(FIRST, cpu=15, control="cublas", control_us=76.875, share=0.93)
+    rows = [timed, dataclasses.replace(FIRST, registers=48, kernel_mode="spmd"), *ROWS]
+    text = re.sub(r",+\r\n", "\r\n", header_line() + "".join(map(row_line, rows)))
+    assert parse_rows(text, "f") == rows
+
+
 def test_empty_cells_may_be_left_off_the_end():
     text = re.sub(r",+\r\n", "\r\n", without("device_uuid").replace("-2.0,", "-2.0,1"))
     assert [row.value for row in parse_rows(text, "f")] == [row.value for row in ROWS]
@@ -192,7 +199,7 @@ REFUSED = [
     (with_cell("schema", "2").replace("value", "median"), 2, "schema 2 is newer"),
     (without("value", "size"), 1, "lacks the required columns size, value"),
     (TEXT.replace("note", "Value"), 1, "'value' appears twice"),
-    (TEXT.replace("45012.5", "45012,5"), 2, "found 31 fields"),
+    (TEXT.replace("45012.5", "45012,5"), 2, f"found {len(COLUMNS) + 1} fields"),
     (TEXT.replace("1.234,", "1234,"), 5, "does not fit its interval"),
     (TEXT[:-25], 6, "cut short"),
     (TEXT[:-25] + "\r\n", 6, "cut short"),
