@@ -135,14 +135,13 @@ def _trim(table: CsvTable, record: list[str], line: int, usual_width: int) -> No
 
 def _fit_records(table: CsvTable, *, terminated: bool) -> None:
     width, usual_width = len(table.names), statistics.mode(map(len, table.records))
-    seen_short = False
+    # A spreadsheet trims rows in blocks. One short row among whole ones has lost its end.
+    trimmed = sum(len(record) < width for record in table.records) > 1
     for line, record in zip(table.lines, table.records, strict=True):
         if len(record) > width:
             _trim(table, record, line, usual_width)
         elif len(record) < width:
-            is_last = line == table.lines[-1]
-            _pad(table, record, line, trusted=not is_last or (terminated and seen_short))
-            seen_short = True
+            _pad(table, record, line, trusted=trimmed and (terminated or line != table.lines[-1]))
 
 
 def _check_unterminated(table: CsvTable) -> None:

@@ -156,6 +156,13 @@ def test_a_row_with_a_control_may_end_before_its_kernels_columns():
     assert parse_rows(text, "f") == rows
 
 
+def test_one_short_row_among_whole_ones_is_refused():
+    line = row_line(dataclasses.replace(FIRST, control="cublas", control_us=76.875, share=0.93))
+    cut = line[: line.index("76.875") + 1] + "\r\n"
+    with pytest.raises(UsageError, match="line 3: the line is cut short"):
+        parse_rows(header_line() + line + cut + line, "f")
+
+
 def test_empty_cells_may_be_left_off_the_end():
     text = re.sub(r",+\r\n", "\r\n", without("device_uuid").replace("-2.0,", "-2.0,1"))
     assert [row.value for row in parse_rows(text, "f")] == [row.value for row in ROWS]
