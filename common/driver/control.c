@@ -7,9 +7,13 @@
 #include "common/driver/trial.h"
 #include "common/memory/free.h"
 
+/* Short turns see the same machine on both sides. But a turn's first sample finds the caches cold,
+ * so a turn has enough for its median to be a warm one, unless they take long. */
 enum {
-    TURNS = 8,          /* in `min_time`; each is long enough to warm the caches again */
-    MOST_IN_TURN = 250, /* samples */
+    SHORT_TURNS = 32, /* in `min_time` */
+    LONG_TURNS = 8,
+    FEWEST_IN_SHORT_TURN = 3, /* samples */
+    MOST_IN_TURN = 250,
 };
 
 struct values {
@@ -20,7 +24,7 @@ struct values {
 struct control {
     struct bench_case c;
     struct measuring m, *own;
-    double turn_seconds;
+    double min_time;
     double own_turn[MOST_IN_TURN], own_turn_seconds; /* since the control's last */
     int own_count, launches;
     double debt;                   /* how much longer the control has run than its turns allow */
@@ -67,24 +71,28 @@ struct control *control_begin(struct measuring *own, const struct bench_case *pl
 void control_before_samples(struct control *control, const struct sampling *sampling) {
     if (control) {
         control->c.timing = (int)fmin(control->own->c->timing, control->c.timings - 1);
-        control->turn_seconds = sampling->min_time / TURNS;
+        control->min_time = sampling->min_time;
         control->medians.count = control->ratios.count = control->launches = 0;
         control->debt = 0;
         struct sampling brief = *sampling;
-        brief.min_time = control->turn_seconds; /* the case's own warm-up raises the clocks */
+        brief.min_time /= LONG_TURNS; /* the case's own warm-up raises the clocks */
         measuring_warm_up(&control->m, &brief);
         measuring_before_samples(&control->m);
     }
+}
+
+static bool turn_is_over(const struct control *control, int samples, double seconds) {
+    const int turns = samples >= FEWEST_IN_SHORT_TURN ? SHORT_TURNS : LONG_TURNS;
+    return samples == MOST_IN_TURN || seconds > control->min_time / turns;
 }
 
 /* A control that is slower than the case sits out turns, so that it at most doubles the time. */
 static void take_turn(struct control *control) {
     control->debt = fmax(control->debt - control->own_turn_seconds, 0);
     if (control->debt < control->own_turn_seconds && !case_has_stopped(&control->c)) {
-        const double allowed = fmin(control->turn_seconds, control->own_turn_seconds);
         double seconds[MOST_IN_TURN], spent = 0;
         int count = 0;
-        while (count == 0 || (count < MOST_IN_TURN && spent < allowed)) {
+        while (!turn_is_over(control, count, spent) && spent <= control->own_turn_seconds) {
             spent += seconds[count++] = measuring_sample(&control->m);
         }
         control->launches += count;
@@ -100,7 +108,7 @@ static void take_turn(struct control *control) {
 
 static double sample_in_turn(void *context) {
     struct control *control = context;
-    if (control->own_count == MOST_IN_TURN || control->own_turn_seconds > control->turn_seconds) {
+    if (turn_is_over(control, control->own_count, control->own_turn_seconds)) {
         take_turn(control);
     }
     const double seconds = measuring_sample(control->own);

@@ -10,6 +10,8 @@ enum {
     FEWEST_FOR_INTERVAL = 6,
     MOST_SAMPLES = 20000,
     PATIENCE = 4, /* an unstable median gets this many times `min_time` */
+    FEW_SAMPLES = 30,
+    PATIENCE_WITH_FEW = 12,
 };
 static const double STABLE_WIDTH = 0.02;  /* of the interval, relative to the median */
 static const double WARM_UP_SHARE = 0.25; /* of `min_time`: a GPU's clock needs time to rise */
@@ -43,10 +45,13 @@ struct estimate estimate_of(double *values, int count) {
     };
 }
 
-static bool is_stable(double *values, int count) {
+/* Given the time spent, in units of `min_time`, which is 1 or more. */
+static bool is_enough(double *values, int count, double spent) {
     const struct estimate estimate = estimate_of(values, count);
-    return count >= FEWEST_FOR_INTERVAL &&
-           estimate.high - estimate.low <= STABLE_WIDTH * estimate.median;
+    if (estimate.high - estimate.low <= STABLE_WIDTH * estimate.median) {
+        return count >= FEWEST_FOR_INTERVAL || spent >= PATIENCE;
+    }
+    return spent >= (count < FEW_SAMPLES ? PATIENCE_WITH_FEW : PATIENCE);
 }
 
 double sampling_warm_up(const struct sampling *sampling, double (*timed)(void *), void *context) {
@@ -78,7 +83,7 @@ struct estimate sample_seconds(const struct sampling *sampling, double (*timed)(
             break;
         }
         if (count >= next_look && spent >= sampling->min_time) {
-            if (spent >= PATIENCE * sampling->min_time || is_stable(seconds, count)) {
+            if (is_enough(seconds, count, spent / sampling->min_time)) {
                 break;
             }
             next_look = count + 1 + count / 8; /* a look sorts the samples */

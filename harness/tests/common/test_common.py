@@ -105,6 +105,12 @@ def test_sampling_stops_when_stable_or_out_of_time(exports):
     assert sample(exports, [3] * 10, limit=10)[3] == 2
 
 
+def test_long_samples_get_more_time_only_while_they_disagree(exports):
+    assert sample(exports, [1] * 50)[3] == 4
+    assert sample(exports, [0.9, 1.1] * 50)[3] in (12, 13)
+    assert 40 <= sample(exports, [0.09, 0.11] * 200)[3] <= 46
+
+
 def cgroup_free(exports, root, files):
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
