@@ -5,6 +5,7 @@
 #include <omp.h>
 #include <stdint.h>
 
+#include "common/base/integers.h"
 #include "common/device/proof.h"
 
 /* C (m x n) = A (m x k) B (k x n), row-major, for any sizes from 1 up.
@@ -18,19 +19,6 @@
               int teams, int threads, struct proof *proof)
 
 enum { HAS_TUNED = HAS_BARE_KERNELS || HAS_SIMD_TENSOR_CORES };
-
-static inline int64_t divide_up(int64_t total, int64_t part) {
-    return (total + part - 1) / part;
-}
-
-static inline int64_t smaller(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
-/* The caller's number, or where that is 0 the kernel's own choice. */
-static inline int chosen_or(int chosen, int64_t own_choice) {
-    return chosen ? chosen : (int)smaller(own_choice, INT32_MAX);
-}
 
 #ifdef REAL_BITS
 #include "common/base/real.h"

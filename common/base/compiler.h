@@ -9,9 +9,20 @@
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define NEVER_RETURNS __attribute__((noreturn))
 #define USED_IN_CLAUSES __attribute__((unused)) /* GCC does not count a data clause as a use */
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define USED_ON_GPU __attribute__((unused))
 
-#if defined(__NVCOMPILER)
+/* CUDA references share headers with OpenMP kernels, and must be told where a function runs. */
+#ifdef __CUDACC__
+#define ALWAYS_INLINE static __device__ __forceinline__
+#define ON_BOTH_SIDES static __host__ __device__ inline
+#else
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define ON_BOTH_SIDES static inline
+#endif
+
+#if defined(__CUDACC__)
+#define COMPILER_NAME "nvcc"
+#elif defined(__NVCOMPILER)
 #define COMPILER_NAME                                                                              \
     "nvc " EXPANDED_STRING(__NVCOMPILER_MAJOR__) "." EXPANDED_STRING(__NVCOMPILER_MINOR__)
 #elif defined(__INTEL_LLVM_COMPILER)
@@ -40,12 +51,16 @@
 #endif
 
 /* Around functions that kernels call. GCC 12 has only the first spelling, and 16 deprecates it. */
-#if COMPILER_IS_GCC && __GNUC__ > 12
+#if defined(__CUDACC__)
+#define BEGIN_DECLARE_TARGET
+#define END_DECLARE_TARGET
+#elif COMPILER_IS_GCC && __GNUC__ > 12
 #define BEGIN_DECLARE_TARGET PRAGMA(omp begin declare target)
+#define END_DECLARE_TARGET PRAGMA(omp end declare target)
 #else
 #define BEGIN_DECLARE_TARGET PRAGMA(omp declare target)
-#endif
 #define END_DECLARE_TARGET PRAGMA(omp end declare target)
+#endif
 
 /* Unrolls the next loop whole, so that an array that it indexes can live in registers. */
 #if COMPILER_IS_GCC
@@ -174,6 +189,13 @@ static inline int is_gpu_code(void) {
 #else
 #define HAS_DEVICE_VLA 1
 #define MOST_TEAM_ARRAY_BYTES INT64_MAX
+#endif
+
+/* For a GPU, Clang compiles the `scan` directive to a call of log2 that it then can't link. */
+#if defined(OFFBENCH_GPU_BUILD) && COMPILER_IS_CLANG
+#define HAS_DEVICE_SCAN 0
+#else
+#define HAS_DEVICE_SCAN 1
 #endif
 
 /* On AMD's GPUs a thread's whole stack is at most 131,056 bytes, and the link fails past that. */

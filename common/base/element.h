@@ -21,6 +21,21 @@ static inline double element_epsilon(enum element type) {
     return type == F32 ? FLT_EPSILON : DBL_EPSILON;
 }
 
+/* For libraries that take their scalars by address. */
+static inline const void *element_one(enum element type) {
+    static const float one_f32 = 1;
+    static const double one_f64 = 1;
+    return type == F32 ? (const void *)&one_f32 : (const void *)&one_f64;
+}
+
+static inline const void *element_zero(void) {
+    static const union {
+        double f64;
+        float f32;
+    } zero = {0};
+    return &zero;
+}
+
 static inline double element_get(enum element type, const void *array, int64_t index) {
     return type == F32 ? ((const float *)array)[index] : ((const double *)array)[index];
 }

@@ -1,25 +1,13 @@
-/* What `tuned` needs beyond standard OpenMP: a bare kernel, and a few PTX instructions. */
+/* The PTX instructions that `tuned` needs beyond a bare kernel. */
 #ifndef MATMUL_TUNED_PTX_H
 #define MATMUL_TUNED_PTX_H
 
-#include <ompx.h>
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "bench/matmul/tuned/tiling.h"
-#include "common/base/compiler.h"
+#include "common/device/bare.h"
 
-/* A kernel with no OpenMP runtime in it: every thread of every team runs the next statement. */
-#define BARE_KERNEL(teams, threads, clauses)                                                       \
-    PRAGMA(omp target teams ompx_bare num_teams(teams) thread_limit(threads) clauses)
-
-/* The host's copy of a kernel must compile too. It only ever records that it ran on the host. */
 #ifdef __NVPTX__
-#define PTX(...) __asm__ volatile(__VA_ARGS__)
 #define SHARED_ADDRESS(pointer)                                                                    \
     ((uint32_t)(uintptr_t)(__attribute__((address_space(3))) void *)(pointer))
-#else
-#define PTX(...)
 #endif
 
 #ifndef __CUDA_ARCH__
@@ -36,23 +24,6 @@ enum { RUNS_TUNED = PTX_ARCHITECTURE >= 10 * OLDEST_ARCHITECTURE };
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wunused-parameter"
 BEGIN_DECLARE_TARGET
-
-ALWAYS_INLINE int thread_number(void) {
-    return ompx_thread_id_x();
-}
-ALWAYS_INLINE int thread_count(void) {
-    return ompx_block_dim_x();
-}
-ALWAYS_INLINE int team_number(void) {
-    return ompx_block_id_x();
-}
-ALWAYS_INLINE int team_count(void) {
-    return ompx_grid_dim_x();
-}
-
-ALWAYS_INLINE void team_barrier(void) {
-    PTX("bar.sync 0;" :: : "memory");
-}
 
 /* Starts a copy of 4, 8 or 16 bytes to team memory, which passes through no register. Unless
  * `inside`, it reads nothing and writes zeroes. */

@@ -4,9 +4,9 @@
 #include "bench/matmul/kernel.h"
 
 #if HAS_BARE_KERNELS
-#include "bench/matmul/tuned/resources.h"
 #include "bench/matmul/tuned/schedule.h"
 #include "bench/matmul/tuned/team.h"
+#include "common/device/resources.h"
 
 MATMUL_KERNEL(TYPED(matmul_blocked), real);
 
@@ -101,7 +101,7 @@ static bool rows_are_aligned(const real *matrix, int64_t columns) {
 
 void TYPED(matmul_tuned)(int64_t m, int64_t n, int64_t k, const real *a, const real *b, real *c,
                          int device, int teams, int threads, struct proof *proof) {
-    const struct gpu *gpu = tuned_gpu(device);
+    const struct gpu *gpu = &device_numbered(device)->gpu;
     const int architecture = (int)smaller(gpu->architecture, TUNED_ARCHITECTURE);
     if (architecture < OLDEST_ARCHITECTURE) {
         TYPED(matmul_blocked)(m, n, k, a, b, c, device, teams, threads, proof);
@@ -120,8 +120,8 @@ void TYPED(matmul_tuned)(int64_t m, int64_t n, int64_t k, const real *a, const r
     const int choice = small.cost < large.cost;
     const struct schedule schedule = choice ? small : large;
     real *partials =
-        tuned_workspace(device, (size_t)schedule.split * schedule.parts * tilings[choice].m *
-                                    tilings[choice].n * sizeof(real));
+        device_workspace(device, (size_t)schedule.split * schedule.parts * tilings[choice].m *
+                                     tilings[choice].n * sizeof(real));
 #pragma omp target data device(device) map(to : a[ : m * k], b[ : k * n]) map(from : c[ : m * n])  \
     use_device_ptr(a, b, c)
     {

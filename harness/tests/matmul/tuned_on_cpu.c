@@ -13,16 +13,16 @@
 #include "bench/matmul/variants/tuned.c" // NOLINT(bugprone-suspicious-include)
 #include "common/base/allocate.h"
 
-static struct gpu pretended;
+static struct device pretended;
 static void *workspace;
 static size_t workspace_bytes;
 
-const struct gpu *tuned_gpu(int device) {
+const struct device *device_numbered(int device) {
     (void)device;
     return &pretended;
 }
 
-void *tuned_workspace(int device, size_t bytes) {
+void *device_workspace(int device, size_t bytes) {
     (void)device;
     workspace_bytes = bytes;
     return workspace = allocate_aligned(bytes, 1);
@@ -42,8 +42,8 @@ int main(int argc, char **argv) {
         return 2;
     }
     const struct shape s = shape_parse(argv[1]);
-    pretended.multiprocessors = (int)parse_count("multiprocessors", argv[2], 1, 1000);
-    pretended.architecture = (int)parse_count("architecture", argv[3], 1, 1000);
+    pretended.gpu.multiprocessors = (int)parse_count("multiprocessors", argv[2], 1, 1000);
+    pretended.gpu.architecture = (int)parse_count("architecture", argv[3], 1, 1000);
     struct product product = product_new(s, REAL_BITS == 32 ? F32 : F64, 1);
     struct proof proof = {0};
     TYPED(matmul_tuned)(s.m, s.n, s.k, product.a, product.b, product.c, omp_get_initial_device(), 1,
