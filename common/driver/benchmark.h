@@ -37,7 +37,8 @@ struct bench_case {
     bool stands_by; /* set by an MPI rank that has no part in the case, and so no proof */
     char note[400]; /* for the rows, if they are ok: see case_note */
     char params[160];
-    bool is_control; /* it is set up beside another case, to be sampled in turns with that */
+    bool is_control;      /* it is set up beside another case, to be sampled in turns with that */
+    double least_seconds; /* for a launch, by the device's measured peaks: it gives `of_peak` */
 
     /* The driver's own. */
     const struct benchmark *benchmark;

@@ -68,6 +68,7 @@ static struct estimate value_of(const struct bench_case *c, const struct metric 
 static void add_row(const struct bench_case *c, const struct metric *metric, struct result row,
                     struct results *results) {
     row.metric = metric->name;
+    row.circumstances.of_peak = row.status == OK ? c->least_seconds / row.estimate.median : 0;
     const struct estimate value = row.status == OK ? value_of(c, metric, &row) : row.estimate;
     results_add(results, &row, metric->name, metric->unit, value);
 }

@@ -78,6 +78,7 @@ static void write_line(struct csv *csv, const struct result *row, const char *st
         count("stack_bytes", kernel->registers > 0 && kernel->stack_bytes >= 0,
               kernel->stack_bytes),
         text("kernel_mode", kernel->mode),
+        number("of_peak", ok && seen->of_peak > 0, seen->of_peak),
     };
     const char *texts[COUNT_OF(cells)];
     char kinds[COUNT_OF(cells) + 1] = "";

@@ -24,6 +24,7 @@ struct circumstances {
     char control[64];       /* the variant that took turns with it */
     double control_seconds; /* for a launch of that */
     double share;           /* how many times as fast it was, where both have the same metrics */
+    double of_peak;         /* the least time that the device's peaks allow, over the one taken */
     struct gpu_state gpu;   /* just after the last sample */
     struct kernel_resources kernel;
 };

@@ -11,7 +11,7 @@
 
 enum {
     BEFORE_METRICS = 5,
-    AFTER_METRICS = 4,
+    AFTER_METRICS = 5,
     MOST_COLUMNS = BEFORE_METRICS + MOST_METRICS + AFTER_METRICS
 };
 
@@ -165,7 +165,7 @@ static void print_table(struct lines lines, bool beside_host) {
     }
     const struct short_text share_heading = format_short("of %s", reference ? reference : "");
     memcpy((void *)rest,
-           (const char *[]){share_heading.text, "vs host", "teams x threads", "status"},
+           (const char *[]){share_heading.text, "of peak", "vs host", "teams x threads", "status"},
            AFTER_METRICS * sizeof *rest);
     struct table table = table_new(alignment, cells);
     for (const struct line *line = lines.first; line < lines.end; line++) {
@@ -177,12 +177,13 @@ static void print_table(struct lines lines, bool beside_host) {
         }
         const struct short_text place = result_place(row), launched = result_launched(row),
                                 share = figure(100 * speed_beside(lines, line, false), "%"),
+                                of_peak = figure(100 * row->circumstances.of_peak, "%"),
                                 speed_up =
                                     figure(beside_host ? speed_beside(lines, line, true) : 0, "x");
         const char *before[] = {place.text, row->variant, row->type, line->c->given_size,
                                 row->params};
         const struct result *worst = status_is_failure(line->telling->status) ? line->telling : row;
-        const char *after[] = {share.text, speed_up.text, launched.text,
+        const char *after[] = {share.text, of_peak.text, speed_up.text, launched.text,
                                status_name(worst->status)};
         memcpy((void *)cells, (const void *)before, sizeof before);
         memcpy((void *)rest, (const void *)after, sizeof after);

@@ -14,7 +14,7 @@ from offbench.results.row import COLUMNS, DEVICE_KINDS, SCHEMA, STATUSES, Row
 from offbench.results.tables import CsvTable, split_tables
 from offbench.results.writer import FORMULA_START
 
-_REALS = ("value", "ci_low", "ci_high", "error", "control_us", "share")
+_REALS = ("value", "ci_low", "ci_high", "error", "control_us", "share", "of_peak")
 # With what an empty cell means.
 _COUNTS = {f.name: f.default for f in dataclasses.fields(Row) if f.type in (int, int | None)}
 _NOT_FINITE = re.compile(r"'?([+-]?(nan|inf|infinity))", re.IGNORECASE)

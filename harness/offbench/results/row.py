@@ -54,6 +54,7 @@ class Row:
     team_bytes: int | None = None
     stack_bytes: int | None = None
     kernel_mode: str = ""
+    of_peak: float | None = None
 
     def param(self, key: str) -> str | None:
         """The value of `key` among the `key=value` pairs of `params`."""
