@@ -18,6 +18,7 @@ OPENMP_FLAGS = -fopenmp $(NVPTX)
 OPENACC_FLAGS = -fopenacc $(NVPTX) -Wno-unknown-pragmas
 
 # The table of kernels is read-only and holds addresses, which position-independent code warns of.
-LINK_FLAGS = -no-pie -foffload-options=nvptx-none=-lm
+# Array and user-defined reductions need the GPU's libatomic.
+LINK_FLAGS = -no-pie -foffload-options=nvptx-none=-lm -foffload-options=nvptx-none=-latomic
 FORTRAN_LINK_FLAGS = -foffload-options=nvptx-none=-lgfortran
 OPENACC_LIBRARY_FLAGS = -shared -Wl,-z,notext
