@@ -17,6 +17,9 @@ enum { FILE_COUNT = 5, TRIAL_SIDE = 8 };
 typedef struct cublas_handle *handle;
 typedef int gemm(handle, int, int, int m, int n, int k, const void *alpha, const void *a, int lda,
                  const void *b, int ldb, const void *beta, void *c, int ldc);
+typedef int batched_gemm(handle, int, int, int m, int n, int k, const void *alpha, const void *a,
+                         int lda, long long a_stride, const void *b, int ldb, long long b_stride,
+                         const void *beta, void *c, int ldc, long long c_stride, int count);
 
 /* One of the files that may hold a cuBLAS. It stays loaded: a node's GPUs may need different ones.
  */
@@ -28,6 +31,7 @@ struct release {
     int (*property)(int, int *);
     int (*set_math_mode)(handle, int);
     gemm *multiply[ELEMENT_COUNT];
+    batched_gemm *multiply_batch[ELEMENT_COUNT];
 };
 static struct release releases[FILE_COUNT];
 
@@ -52,6 +56,8 @@ static void load(struct release *release, const char *file) {
         {"cublasSetMathMode", (void *)&release->set_math_mode, false},
         {"cublasSgemm_v2", (void *)&release->multiply[F32], false},
         {"cublasDgemm_v2", (void *)&release->multiply[F64], false},
+        {"cublasSgemmStridedBatched", (void *)&release->multiply_batch[F32], true},
+        {"cublasDgemmStridedBatched", (void *)&release->multiply_batch[F64], true},
     };
     if (library_load(&release->library, (const char *const[]){file, NULL}, symbols,
                      COUNT_OF(symbols))) {
@@ -108,13 +114,9 @@ const char *cublas_version(void) {
 
 static int multiply(const struct release *release, handle in, enum element type, int m, int n,
                     int k, const void *a, const void *b, void *c) {
-    static const float scalars_f32[] = {1, 0};
-    static const double scalars_f64[] = {1, 0};
-    const char *one = type == F32 ? (const char *)scalars_f32 : (const char *)scalars_f64;
-    const char *zero = one + element_size(type);
     /* cuBLAS is column-major, so it sees each matrix transposed: C' = B' A'. */
-    return release->multiply[type](in, NOT_TRANSPOSED, NOT_TRANSPOSED, n, m, k, one, b, n, a, k,
-                                   zero, c, n);
+    return release->multiply[type](in, NOT_TRANSPOSED, NOT_TRANSPOSED, n, m, k, element_one(type),
+                                   b, n, a, k, element_zero(), c, n);
 }
 
 /* A cuBLAS with no code for the GPU may start, and fail only when it multiplies. */
@@ -191,8 +193,7 @@ const char *cublas_problem_on(cuda_context context, const struct gpu *gpu) {
     return chosen.release ? NULL : chosen.problem;
 }
 
-void cublas_multiply(enum element type, int64_t m, int64_t n, int64_t k, const void *a,
-                     const void *b, void *c) {
+static void enter_context_of(const void *c) {
     int ordinal = 0;
     cuda_context context = NULL;
     if (!cuda_owner(c, &ordinal, &context)) {
@@ -207,8 +208,9 @@ void cublas_multiply(enum element type, int64_t m, int64_t n, int64_t k, const v
         fail(EXIT_FAILED, "%s.", chosen.problem);
     }
     cuda_enter(context);
-    const int status =
-        multiply(chosen.release, chosen.handle, type, (int)m, (int)n, (int)k, a, b, c);
+}
+
+static void wait_and_leave(int status) {
     if (status != SUCCESS) {
         fail(EXIT_FAILED,
              "%s failed with status %d while multiplying. Check that the driver is as new as it.",
@@ -216,4 +218,23 @@ void cublas_multiply(enum element type, int64_t m, int64_t n, int64_t k, const v
     }
     cuda_require(cuda_driver()->CtxSynchronize(), "waiting for cuBLAS");
     cuda_leave();
+}
+
+void cublas_multiply(enum element type, int64_t m, int64_t n, int64_t k, const void *a,
+                     const void *b, void *c) {
+    enter_context_of(c);
+    wait_and_leave(multiply(chosen.release, chosen.handle, type, (int)m, (int)n, (int)k, a, b, c));
+}
+
+void cublas_multiply_batch(enum element type, int64_t count, int side, const void *a, const void *b,
+                           void *c) {
+    enter_context_of(c);
+    batched_gemm *multiply_batch = chosen.release->multiply_batch[type];
+    if (!multiply_batch) {
+        fail(EXIT_FAILED, "%s has no strided batches.", cublas_version());
+    }
+    const long long stride = (long long)side * side;
+    wait_and_leave(multiply_batch(chosen.handle, NOT_TRANSPOSED, NOT_TRANSPOSED, side, side, side,
+                                  element_one(type), b, side, stride, a, side, stride,
+                                  element_zero(), c, side, stride, (int)count));
 }

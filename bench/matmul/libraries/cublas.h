@@ -20,4 +20,8 @@ const char *cublas_version(void); /* of the last one chosen, or else of the firs
 void cublas_multiply(enum element type, int64_t m, int64_t n, int64_t k, const void *a,
                      const void *b, void *c);
 
+/* The same for `count` square matrices that lie one after another. */
+void cublas_multiply_batch(enum element type, int64_t count, int side, const void *a, const void *b,
+                           void *c);
+
 #endif

@@ -24,6 +24,7 @@ from offbench.setup import (
     own,
     recipes,
     recognition,
+    references,
     salvage,
     store,
 )
@@ -109,6 +110,7 @@ def _build(shop: Workshop, programs: Sequence[str], sources: tuple[Path, ...]) -
             own.build(source, folder, shop.chosen, runtime, variables, shop.env)
         if not shipped:
             return build
+        runtime = runtime | references.build(variables["ARCH"], tuple(programs))
         libraries.link_into(folder / "lib", runtime)
         benchmarks = sorted((project.workspace() / "bench").glob("*/"))
         skips = {b.name: skip for b in benchmarks if (skip := languages.obstacle(shop.chosen, b))}

@@ -1,4 +1,4 @@
-"""CUDA's assembler and linker, the GPUs' architectures, and whether an image will load."""
+"""CUDA's tools, the GPUs' architectures, and whether an image will load."""
 
 import functools
 import os
@@ -12,6 +12,7 @@ from offbench.setup import conda, store
 
 _FETCHED = "cuda-12.9"
 _SPECS = ("cuda-nvcc-tools=12.9.86", "cuda-nvvm-impl=12.9.86", "cuda-cudart-dev=12.9.79")
+_NVCC_SPECS = ("cuda-nvcc-impl=12.9.86",)
 
 
 def installed_toolkits() -> list[Path]:
@@ -29,6 +30,18 @@ def toolkits() -> Iterator[Path]:
     """Lazily, so that nothing is fetched while something here may still do."""
     yield from installed_toolkits()
     yield fetched_toolkit()
+
+
+def compilers() -> Iterator[Path]:
+    """Each nvcc, as lazily. The toolkit that is fetched for Clang lacks some of its headers."""
+    installed = [folder / "bin" / "nvcc" for folder in installed_toolkits()]
+    yield from filter(Path.exists, installed)
+    if on_path := shutil.which("nvcc"):  # Debian keeps it apart from the toolkit's folder.
+        yield Path(on_path)
+    if not shutil.which("g++"):
+        raise store.UnavailableError("nvcc needs g++, which is not installed")
+    title, advice = "CUDA 12.9's nvcc (about 150 MB)", "install the CUDA Toolkit"
+    yield conda.environment(f"{_FETCHED}-nvcc", title, _NVCC_SPECS, advice) / "bin" / "nvcc"
 
 
 def fetched_toolkit() -> Path:

@@ -86,7 +86,8 @@ def _files(paths: Sequence[str]) -> Iterator[Path]:
 
 def _language(file: Path) -> str:
     if file.suffix:
-        by_suffix = {".c": "c", ".h": "c", ".py": "python", ".sh": "shell", ".sbatch": "shell"}
+        by_suffix = {".c": "c", ".h": "c", ".cu": "c", ".py": "python"}
+        by_suffix |= {".sh": "shell", ".sbatch": "shell"}
         return by_suffix.get(file.suffix, "")
     first_line = file.read_bytes().partition(b"\n")[0]
     if not first_line.startswith(b"#!"):

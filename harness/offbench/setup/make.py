@@ -1,4 +1,4 @@
-"""Runs the rules of mk/programs.mk, shows what they print, and keeps each target's first error."""
+"""Runs the rules in mk/, shows what they print, and keeps each target's first error."""
 
 import os
 import re
@@ -45,11 +45,12 @@ def run(
     env: Mapping[str, str],
     goal: str = "programs",
     reword: Callable[[str], str] = str,
+    rules: str = "programs.mk",
 ) -> Failures:
     """Empty if the goal was made."""
     salvage = ["env", f"PYTHONPATH={project.PACKAGE.parent}", sys.executable, "-S", "-m"]
     variables = {"SALVAGE": shlex.join([*salvage, "offbench.setup.salvage"]), **variables}
-    command = fragments.make_command("programs.mk", variables)
+    command = fragments.make_command(rules, variables)
     with subprocess.Popen(
         [*command, f"--jobs={jobs()}", "--keep-going", "--output-sync=target", goal],
         env={**os.environ, "LANGUAGE": "en", **env},

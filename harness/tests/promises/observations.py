@@ -176,7 +176,7 @@ def make_node(root, node, configs):
         devices = [f"{n},gpu,Mock," for n in range(gpus)]
         listing = "\n".join(["device,device_kind,device_name,device_uuid", *devices, "host,host,,"])
         pretence = f'[ "$1" = --list-devices ] && exec echo "{listing}"\n' if gpus else ""
-        for name in PROGRAMS:
+        for name in {*PROGRAMS, *(path.parent.name for path in root.glob("bench/*/suite.toml"))}:
             body = f'{pretence}exec "{real / name}" "$@"'
             if name.startswith("mpi-"):
                 body = _remembering(real / name, node.parent)

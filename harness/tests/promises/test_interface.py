@@ -1,5 +1,7 @@
 """What release 0.1.0 showed is still there. Additions are allowed, but seldom to a plan."""
 
+import re
+
 import observations
 import pytest
 import support
@@ -45,20 +47,29 @@ def test_a_projection_gives_the_same_figures():
 
 
 def released_plan(node, suite):
-    """Today's plan, less the variant that `overhead` has gained and `transfer`'s longer samples."""
-    planned = observations.plan(node, "--suite", suite)
+    """Today's plan, less new programs and variants, and with `transfer`'s shorter samples."""
+    new = re.compile(r"/(stencil|reduce|scan|histogram|spmv|batched|nbody) ")
+    planned = [line for line in observations.plan(node, "--suite", suite) if not new.search(line)]
     if suite == "default":
         longer = "4194304,67108864 "
         planned = [p.replace("time 0.02", "time 0.005") if longer in p else p for p in planned]
     return [line.replace(",target-unbound,", ",") for line in planned]
 
 
+def one_variant_each(plan):
+    parts = (re.fullmatch(r"(.* --variant )(\S+)(.*)", line) for line in plan)
+    return {part[1] + variant + part[3] for part in parts for variant in part[2].split(",")}
+
+
 @pytest.mark.parametrize("suite", SUITES)
 def test_a_suite_plans_the_same_commands(node, suite):
     name, planned = f"plan_{suite}_{node.name}", released_plan(node, suite)
-    if name == "plan_default_gpu":  # GCC runs more programs there
-        planned = [line for line in planned if line in recorded(name) or "gcc-nvptx" not in line]
-    assert planned == recorded(name)
+    if name == "plan_default_gpu":  # GCC runs more programs there, and more cases share a process
+        assert one_variant_each(planned) >= one_variant_each(recorded(name))
+        added = one_variant_each(planned) - one_variant_each(recorded(name))
+        assert all("gcc-nvptx" in line for line in added)
+    else:
+        assert planned == recorded(name)
 
 
 @pytest.mark.parametrize("suite", SUITES)

@@ -20,7 +20,7 @@ from offbench.run import plan, suite, targets
 from offbench.run.programs import Device
 
 OFFBENCH = (sys.executable, support.ROOT / "offbench", "run", "--no-build")
-# On an H200, `default` takes 1.4 s for each of its GPU processes, the host's cases included.
+# Each process takes about a second to open a GPU.
 MOST_GPU_PROCESSES = {"quick": 20, "default": 300, "full": 200}
 # For each program, an entry whose size is not spelled as in the CSV, or that takes defaults.
 SMALL = {

@@ -1,0 +1,137 @@
+/* A team copies a group of products to its memory, in order, and many lanes share each product.
+ * Sides that are powers of two have code of their own, with a block of sums in each lane. */
+#ifndef BATCHED_GROUP_H
+#define BATCHED_GROUP_H
+
+#include "bench/batched/kernel.h"
+
+enum {
+    /* Of each operand, in a group: 16 KiB, or one of the largest products. */
+    ROOM = COMPILER_IS_GCC ? LONGEST_SIDE * LONGEST_SIDE : TEAM_LANES * LANE_ITEMS,
+    ITEMS = ROOM / TEAM_LANES,
+    MOST_ROWS = 4, /* of a lane's block, which is a run wide */
+    /* GCC has no team memory, so its lanes read the operands where they are. */
+    COPIES_OPERANDS = !COMPILER_IS_GCC,
+};
+
+struct __attribute__((aligned(16))) operands {
+    real a[ROOM], b[ROOM];
+};
+
+ON_BOTH_SIDES int products_in_group(int side) {
+    return ROOM / (side * side);
+}
+
+BEGIN_DECLARE_TARGET
+ALWAYS_INLINE void move(int width, real *to, const real *from, bool into_registers) {
+    if (width == 1) {
+        *to = *from;
+    } else if (into_registers) {
+        load_run(to, from);
+    } else {
+        store_run(to, from);
+    }
+}
+
+/* Moves `width` elements at once: a run, or one where the group may start anywhere. */
+ALWAYS_INLINE void copy_operands(int width, int elements, const real *a, const real *b,
+                                 struct operands *to, int lane) {
+    real from_a[ITEMS], from_b[ITEMS];
+    UNROLLED for (int e = 0; e < ITEMS; e += width) {
+        const int place = lane * width + e * TEAM_LANES, inside = place < elements ? place : 0;
+        move(width, from_a + e, a + inside, true);
+        move(width, from_b + e, b + inside, true);
+    }
+    UNROLLED for (int e = 0; e < ITEMS; e += width) {
+        move(width, to->a + lane * width + e * TEAM_LANES, from_a + e, false);
+        move(width, to->b + lane * width + e * TEAM_LANES, from_b + e, false);
+    }
+}
+
+/* Adds a run of each of the block's rows of A, times as many rows of B. */
+ALWAYS_INLINE void add_terms(int side, int rows, const real *a, const real *b,
+                             real sums[MOST_ROWS][RUN]) {
+    real left[RUN], right[RUN][RUN];
+    UNROLLED for (int l = 0; l < RUN; l++) {
+        load_run(right[l], b + l * side);
+    }
+    UNROLLED for (int i = 0; i < MOST_ROWS; i++) {
+        load_run(left, a + i % rows * side * side / rows);
+        UNROLLED for (int term = 0; term < RUN * RUN; term++) {
+            sums[i][term % RUN] += left[term / RUN] * right[term / RUN][term % RUN];
+        }
+    }
+}
+
+/* A block's rows lie apart, so that neighbouring lanes store neighbouring runs. */
+ALWAYS_INLINE void multiply_blocks(int side, int elements, const real *a, const real *b, real *c,
+                                   unsigned lane) {
+    const int rows = side / 4 < MOST_ROWS ? side / 4 : MOST_ROWS;
+    const unsigned apart = side * side / rows;
+    UNROLLED_BY(1)
+    for (unsigned e = lane * RUN; e < (unsigned)elements / rows; e += TEAM_LANES * RUN) {
+        const unsigned start = e / apart * side * side, place = e % apart, column = place % side;
+        real sums[MOST_ROWS][RUN] = {{0}};
+        UNROLLED_BY(4) for (int l = 0; l < side; l += RUN) {
+            add_terms(side, rows, a + start + place - column + l, b + start + l * side + column,
+                      sums);
+        }
+        UNROLLED for (int i = 0; i < MOST_ROWS; i++) {
+            if (i < rows) {
+                store_run(c + start + place + i * apart, sums[i]);
+            }
+        }
+    }
+}
+
+/* Any side: a lane takes one element of C at a time. */
+ALWAYS_INLINE void multiply_elements(unsigned side, int elements, const real *a, const real *b,
+                                     real *c, unsigned lane) {
+    for (unsigned e = lane; e < (unsigned)elements; e += TEAM_LANES) {
+        const real *left = a + e / side * side,
+                   *right = b + e / (side * side) * side * side + e % side;
+        real sum = 0;
+        UNROLLED_BY(4) for (unsigned l = 0; l < side; l++) {
+            sum += left[l] * right[l * side];
+        }
+        c[e] = sum;
+    }
+}
+
+LANE_FUNCTION void multiply_lane(int side, int elements, const real *a, const real *b, real *c,
+                                 int lane) {
+    if (side == 4) {
+        multiply_blocks(4, elements, a, b, c, lane);
+    } else if (side == 8) {
+        multiply_blocks(8, elements, a, b, c, lane);
+    } else if (side == 16) {
+        multiply_blocks(16, elements, a, b, c, lane);
+    } else if (side == 32) {
+        multiply_blocks(32, elements, a, b, c, lane);
+    } else {
+        multiply_elements(side, elements, a, b, c, lane);
+    }
+}
+
+ALWAYS_INLINE void multiply_group(int64_t count, int side, const real *a, const real *b, real *c,
+                                  int64_t group, struct operands *memory) {
+    const int most = products_in_group(side);
+    const int elements = (int)smaller(count - group * most, most) * side * side;
+    const int64_t start = group * most * side * side;
+    FOR_TEAM_LANES(lane) {
+        if (COPIES_OPERANDS && side % 2 == 0) {
+            copy_operands(RUN, elements, a + start, b + start, memory, lane);
+        } else if (COPIES_OPERANDS) {
+            copy_operands(1, elements, a + start, b + start, memory, lane);
+        }
+    }
+    TEAM_BARRIER
+    FOR_TEAM_LANES(lane) {
+        multiply_lane(side, elements, COPIES_OPERANDS ? memory->a : a + start,
+                      COPIES_OPERANDS ? memory->b : b + start, c + start, lane);
+    }
+    TEAM_BARRIER
+}
+END_DECLARE_TARGET
+
+#endif

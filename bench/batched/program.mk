@@ -1,0 +1,1 @@
+batched_SOURCES += bench/matmul/libraries/cublas.c

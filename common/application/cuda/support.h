@@ -1,0 +1,39 @@
+/* What the library of CUDA references has besides their kernels. All work in the current context.
+ */
+#ifndef COMMON_APPLICATION_CUDA_SUPPORT_H
+#define COMMON_APPLICATION_CUDA_SUPPORT_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each a second, or 0 where it could not be measured. */
+struct peaks {
+    double bytes, flops_f32, flops_f64;
+};
+
+/* These return CUDA's error, or NULL. The first runs an empty kernel, and the second waits. */
+const char *references_try(void);
+const char *references_finish(void);
+
+struct peaks references_peaks(void);
+
+/* For the kernels: memory that is kept between calls, so that no timed one allocates. */
+void *references_workspace(size_t bytes);
+
+#ifdef __cplusplus
+}
+
+/* CUB's functions are called once to ask for room, and again to work. */
+template <typename Call> void with_workspace(Call call) {
+    size_t bytes = 0;
+    call(nullptr, bytes);
+    if (void *workspace = references_workspace(bytes + 1)) {
+        call(workspace, bytes);
+    }
+}
+#endif
+
+#endif

@@ -1,0 +1,30 @@
+/* Stands in for the library of CUDA references, on a GPU whose memory is the host's. It has only
+ * scan's `cub` in f64, which STANDIN_REFERENCE makes `idle`, `failing` or `unfit`. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/application/cuda/support.h"
+
+static int is(const char *fault) {
+    const char *chosen = getenv("STANDIN_REFERENCE");
+    return chosen && strcmp(chosen, fault) == 0;
+}
+
+const char *references_try(void) {
+    return is("unfit") ? "no kernel image is available" : NULL;
+}
+
+const char *references_finish(void) {
+    return is("failing") ? "an illegal address" : NULL;
+}
+
+struct peaks references_peaks(void) {
+    return (struct peaks){.bytes = 500e9, .flops_f32 = 2e12, .flops_f64 = 1e12};
+}
+
+void scan_cub_f64(int64_t n, const double *x, double *sums) {
+    for (int64_t i = 0; i < n && !is("idle"); i++) {
+        sums[i] = x[i] + (i ? sums[i - 1] : 0);
+    }
+}
