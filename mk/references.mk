@@ -37,8 +37,8 @@ $(eval $(call object_rule,.f64.o,-DREAL_BITS=64))
 $(eval $(call object_rule,.o))
 -include $(EVERY:.o=.d)
 
-# The list is recorded so that losing an object links the library again. CUDA's runtime and C++'s
-# are inside it, so that a node needs only its driver.
+# The list is recorded so that losing an object links the library again. CUDA's runtime is inside it,
+# so that a node needs no toolkit.
 BUILT := $(sort $(SUPPORT) $(wildcard $(EVERY)))
 $(shell mkdir -p $(OUT))
 ifneq ($(BUILT),$(file <$(OUT)/objects))
@@ -47,5 +47,5 @@ endif
 
 $(OUT)/liboffbench-cuda.so: $(BUILT) $(OUT)/objects
 	$(if $(filter 1,$(V)),,@echo '  LD nvcc $(@F)';)"$(NVCC)" $(CODE) -Wno-deprecated-gpu-targets \
-	    -shared -Xcompiler=-static-libstdc++,-s -Xlinker=--exclude-libs=ALL $(BUILT) -o $@.new
+	    -shared -Xcompiler=-s -Xlinker=--exclude-libs=ALL $(BUILT) -o $@.new
 	@mv -f $@.new $@

@@ -1,26 +1,42 @@
-/* The reduction clauses on the CPU. */
+/* The reduction clauses on the CPU, with `simd` where the operation allows it. */
 #include "bench/reduce/kernel.h"
 
 DECLARE_BEST_REDUCTION
 
+static real sum_of(const real *x, int64_t count) {
+    real sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int64_t i = 0; i < count; i++) {
+        sum += x[i];
+    }
+    return sum;
+}
+
+static struct candidate best_of(const real *x, int64_t first, int64_t end) {
+    struct candidate found = no_candidate();
+    for (int64_t i = first; i < end; i++) {
+        if (x[i] > found.value) {
+            found = (struct candidate){x[i], (int32_t)i};
+        }
+    }
+    return found;
+}
+
+enum { BLOCK = 4096 }; /* elements of a whole array that a thread takes as one row */
+
 REDUCE_KERNEL(TYPED(reduce_host), real) {
-    /* The rows are the units of work, and for the other two a row is one element. */
-    const int64_t length = reduction == ROWS ? columns : 1, rows = divide_up(n, length);
+    const int64_t length = reduction == ROWS ? columns : BLOCK, rows = divide_up(n, length);
     struct candidate found = no_candidate();
     real sum = 0;
     HOST_PARALLEL_FOR(reduction(+ : sum) reduction(best : found))
     for (int64_t row = 0; row < rows; row++) {
+        const int64_t first = row * length, end = smaller(first + length, n);
         if (reduction == SUM) {
-            sum += x[row];
+            sum += sum_of(x + first, end - first);
         } else if (reduction == ARGMAX) {
-            found = better(found, (struct candidate){x[row], (int32_t)row});
+            found = better(found, best_of(x, first, end));
         } else {
-            real own = 0;
-#pragma omp simd reduction(+ : own)
-            for (int64_t i = row * length; i < smaller((row + 1) * length, n); i++) {
-                own += x[i];
-            }
-            ((real *)out)[row] = own;
+            ((real *)out)[row] = sum_of(x + first, end - first);
         }
         if (row == 0) {
             RECORD_PROOF(proof);

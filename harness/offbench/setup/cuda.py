@@ -40,7 +40,7 @@ def compilers() -> Iterator[Path]:
         yield Path(on_path)
     if not shutil.which("g++"):
         raise store.UnavailableError("nvcc needs g++, which is not installed")
-    title, advice = "CUDA 12.9's nvcc (about 150 MB)", "install the CUDA Toolkit"
+    title, advice = "CUDA 12.9's nvcc (about 100 MB)", "install the CUDA Toolkit"
     yield conda.environment(f"{_FETCHED}-nvcc", title, _NVCC_SPECS, advice) / "bin" / "nvcc"
 
 
