@@ -7,6 +7,8 @@ enum {
     EPSILONS_A_TERM = 16 /* what rounding can do to one, through the cube of the root */
 };
 
+static const double CHECK_SECONDS_A_PAIR = 4e-9; /* on one core, roughly */
+
 static struct work work(const struct bench_case *c) {
     const double n = (double)c->size.n, size = (double)element_size(c->type);
     return (struct work){n * FIELDS * size, n * AXES * size, FLOPS_A_PAIR * n * n};
@@ -15,7 +17,8 @@ static struct work work(const struct bench_case *c) {
 /* The host's own check is of every pair too, so it has the same limit as a case. */
 static const char *too_long_to_check(const struct bench_case *c) {
     static char reason[200];
-    const double seconds = 4e-9 * (double)c->size.n * (double)c->size.n / omp_get_num_procs();
+    const double seconds =
+        CHECK_SECONDS_A_PAIR * (double)c->size.n * (double)c->size.n / omp_get_num_procs();
     snprintf(reason, sizeof reason,
              "too slow: checking every pair would take the host about %s s, past --time-limit %g",
              format_figure(seconds).text, c->options->sampling.time_limit);

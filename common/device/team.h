@@ -51,9 +51,10 @@ enum { TEAM_LANES = COMPILER_IS_GCC ? WARP_LANES : 256, TEAM_WARPS = TEAM_LANES 
 #define IS_FIRST_THREAD (omp_get_thread_num() == 0)
 #endif
 
-/* For a lane's function that has arrays. Inlined into `simd`, GCC would keep them in device memory.
+/* For a lane's function that has arrays. Inlined into `simd`, GCC would keep them in memory. Called
+ * from there, a function has 128 bytes of stack, so all of them must be optimised into registers.
  */
-#if COMPILER_IS_GCC
+#if COMPILER_IS_GCC && defined(__OPTIMIZE__)
 #define LANE_FUNCTION static __attribute__((noinline, unused))
 #else
 #define LANE_FUNCTION ALWAYS_INLINE

@@ -5,7 +5,7 @@
 
 extern "C" HISTOGRAM_KERNEL(TYPED(histogram_cub), real) {
     with_workspace([&](void *workspace, size_t &bytes) {
-        cub::DeviceHistogram::HistogramEven(workspace, bytes, keys, counts, BINS + 1, real(0),
-                                            real(1), n);
+        return cub::DeviceHistogram::HistogramEven(workspace, bytes, keys, counts, BINS + 1,
+                                                   real(0), real(1), n);
     });
 }

@@ -21,13 +21,13 @@ extern "C" REDUCE_KERNEL(TYPED(reduce_cub), real) {
         thrust::make_transform_iterator(thrust::counting_iterator<int>(0), row_start{n, columns});
     with_workspace([&](void *workspace, size_t &bytes) {
         if (reduction == SUM) {
-            cub::DeviceReduce::Sum(workspace, bytes, x, (real *)out, int(n));
-        } else if (reduction == ARGMAX) {
-            cub::DeviceReduce::ArgMax(workspace, bytes, x, thrust::discard_iterator<>(),
-                                      (int32_t *)out, n);
-        } else {
-            cub::DeviceSegmentedReduce::Sum(workspace, bytes, x, (real *)out,
-                                            int(divide_up(n, columns)), starts, starts + 1);
+            return cub::DeviceReduce::Sum(workspace, bytes, x, (real *)out, int(n));
         }
+        if (reduction == ARGMAX) {
+            return cub::DeviceReduce::ArgMax(workspace, bytes, x, thrust::discard_iterator<>(),
+                                             (int32_t *)out, n);
+        }
+        return cub::DeviceSegmentedReduce::Sum(workspace, bytes, x, (real *)out,
+                                               int(divide_up(n, columns)), starts, starts + 1);
     });
 }

@@ -5,6 +5,6 @@
 
 extern "C" SCAN_KERNEL(TYPED(scan_cub), real) {
     with_workspace([&](void *workspace, size_t &bytes) {
-        cub::DeviceScan::InclusiveSum(workspace, bytes, x, sums, int(n));
+        return cub::DeviceScan::InclusiveSum(workspace, bytes, x, sums, int(n));
     });
 }

@@ -26,12 +26,15 @@ void *references_workspace(size_t bytes);
 #ifdef __cplusplus
 }
 
-/* CUB's functions are called once to ask for room, and again to work. */
+/* For CUB, which refuses a workspace that is too small, and given none says how much it needs. Only
+ * a case's first call has to ask. */
 template <typename Call> void with_workspace(Call call) {
-    size_t bytes = 0;
-    call(nullptr, bytes);
-    if (void *workspace = references_workspace(bytes + 1)) {
-        call(workspace, bytes);
+    static size_t enough = 0;
+    size_t bytes = enough;
+    if (bytes == 0 || call(references_workspace(bytes), bytes) != cudaSuccess) {
+        call(nullptr, bytes);
+        enough = bytes = bytes + 1;
+        call(references_workspace(bytes), bytes);
     }
 }
 #endif
