@@ -64,12 +64,16 @@ def one_variant_each(plan):
 @pytest.mark.parametrize("suite", SUITES)
 def test_a_suite_plans_the_same_commands(node, suite):
     name, planned = f"plan_{suite}_{node.name}", released_plan(node, suite)
-    if name == "plan_default_gpu":  # GCC runs more programs there, and more cases share a process
-        assert one_variant_each(planned) >= one_variant_each(recorded(name))
-        added = one_variant_each(planned) - one_variant_each(recorded(name))
-        assert all("gcc-nvptx" in line for line in added)
-    else:
-        assert planned == recorded(name)
+    promised = recorded(name)
+    if name == "plan_default_gpu":  # GCC runs more programs there, and the ladder shares a process
+        ladder = re.compile(r"/matmul --device \d .* --size 1024x1024x1024 ")
+        now, then = (list(filter(ladder.search, plan)) for plan in (planned, promised))
+        assert one_variant_each(now) == one_variant_each(then)
+        planned, promised = (
+            [p for p in plan if p not in now + then] for plan in (planned, promised)
+        )
+        planned = [line for line in planned if line in promised or "gcc-nvptx" not in line]
+    assert planned == promised
 
 
 @pytest.mark.parametrize("suite", SUITES)
