@@ -64,22 +64,23 @@ LANE_FUNCTION void pull_lane(int n, const real *bodies, int64_t first, int from,
 }
 
 ALWAYS_INLINE void pull_tile(int64_t n, const real *bodies, real *pulls, int64_t tile,
-                             real parts[TEAM_WARPS][TILE * AXES]){
-    FOR_TEAM_LANES(lane){const int warp = lane / WARP_LANES, place = lane % WARP_LANES * OWN;
-pull_lane((int)n, bodies, tile *TILE + place, (int)(n *warp / TEAM_WARPS),
-          (int)(n *(warp + 1) / TEAM_WARPS), &parts[warp][place * AXES]);
-}
-TEAM_BARRIER
-FOR_TEAM_LANES(lane) {
-    for (int e = lane; e < smaller(n - tile * TILE, TILE) * AXES; e += TEAM_LANES) {
-        real sum = 0;
-        UNROLLED for (int warp = 0; warp < TEAM_WARPS; warp++) {
-            sum += parts[warp][e];
-        }
-        pulls[tile * TILE * AXES + e] = sum;
+                             real parts[TEAM_WARPS][TILE * AXES]) {
+    FOR_TEAM_LANES(lane) {
+        const int warp = lane / WARP_LANES, place = lane % WARP_LANES * OWN;
+        pull_lane((int)n, bodies, tile * TILE + place, (int)(n * warp / TEAM_WARPS),
+                  (int)(n * (warp + 1) / TEAM_WARPS), &parts[warp][place * AXES]);
     }
-}
-TEAM_BARRIER
+    TEAM_BARRIER
+    FOR_TEAM_LANES(lane) {
+        for (int e = lane; e < smaller(n - tile * TILE, TILE) * AXES; e += TEAM_LANES) {
+            real sum = 0;
+            UNROLLED for (int warp = 0; warp < TEAM_WARPS; warp++) {
+                sum += parts[warp][e];
+            }
+            pulls[tile * TILE * AXES + e] = sum;
+        }
+    }
+    TEAM_BARRIER
 }
 END_DECLARE_TARGET
 
