@@ -10,7 +10,7 @@ enum { USUAL_SIDE = 8 };
 static struct size read_size(const char *text, enum element type) {
     (void)type;
     int64_t sides[2] = {0, USUAL_SIDE};
-    if (!read_sides(text, sides, COUNT_OF(sides)) || sides[1] > LONGEST_SIDE) {
+    if (!read_sides(text, INT32_MAX, sides, COUNT_OF(sides)) || sides[1] > LONGEST_SIDE) {
         fail(EXIT_USAGE,
              "--size was given '%s', but takes COUNT or COUNTxSIDE, such as 100000x16, with a side "
              "from 1 to %d.",

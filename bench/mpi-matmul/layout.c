@@ -37,18 +37,14 @@ struct grid grid_for(struct shape shape, int ranks) {
 }
 
 struct grid grid_parse(const char *text, int ranks) {
-    struct list sides = list_split(text, 'x');
-    uint64_t rows = 0, columns = 0;
-    const bool valid = sides.count == 2 && read_whole(sides.items[0], 1, INT_MAX, &rows) &&
-                       read_whole(sides.items[1], 1, INT_MAX, &columns);
-    list_free(&sides);
-    if (!valid || rows * columns != (uint64_t)ranks) {
+    int64_t sides[2] = {0};
+    if (read_sides(text, INT_MAX, sides, COUNT_OF(sides)) != 2 || sides[0] * sides[1] != ranks) {
         fail(EXIT_USAGE,
              "--grid was given '%s', but takes ROWSxCOLUMNS whose product is the number of ranks, "
              "such as %dx1.",
              text, ranks);
     }
-    return (struct grid){(int)rows, (int)columns};
+    return (struct grid){(int)sides[0], (int)sides[1]};
 }
 
 /* A multiple of both sides of the grid, so that every rank holds an equal share. A single rank

@@ -51,8 +51,9 @@ static void expect_body(const struct bench_case *c, const double *bodies, int64_
 
 static void make(struct bench_case *c, struct problem *problem) {
     const int64_t n = c->size.n;
-    if (too_long_to_check(c)) {
-        case_stop(c, SKIPPED, "%s", too_long_to_check(c));
+    const char *too_long = too_long_to_check(c);
+    if (too_long) {
+        case_stop(c, SKIPPED, "%s", too_long);
         return;
     }
     void *bodies = problem_input(problem, 0, n * FIELDS, element_size(c->type));

@@ -16,7 +16,7 @@ static int64_t columns_of(const struct bench_case *c) {
 
 static bool plan(struct bench_case *c) {
     const int64_t columns = columns_of(c);
-    if (reduction_of(c) == ROWS && !c->is_control) { /* a control has its case's already */
+    if (reduction_of(c) == ROWS) {
         case_param(c, "columns=%" PRId64, columns);
     }
     return true;

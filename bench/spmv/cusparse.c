@@ -2,7 +2,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "common/device/copies.h"
 #include "common/driver/obstacles.h"
@@ -53,10 +52,8 @@ const char *obstacle_to_cusparse(const struct bench_case *c) {
             {"cusparseSpMV_preprocess", (void *)&cusparse.analyse, true},
             {"cusparseSpMV", (void *)&cusparse.multiply, false},
         };
-        const char *home = getenv("CUDA_HOME");
         char in_home[PATH_MAX];
-        snprintf(in_home, sizeof in_home, "%s/lib64/libcusparse.so",
-                 home ? home : "/usr/local/cuda");
+        snprintf(in_home, sizeof in_home, "%s/lib64/libcusparse.so", cuda_home());
         const char *const files[] = {"libcusparse.so.12", "libcusparse.so.11", "libcusparse.so",
                                      in_home, NULL};
         library_load(&cusparse.library, files, symbols, COUNT_OF(symbols));

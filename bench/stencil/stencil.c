@@ -10,7 +10,7 @@ static const double MOST_CELLS = 0x1p34; /* so that any shape has under 2^31 til
 static struct size read_size(const char *text, enum element type) {
     (void)type;
     int64_t sides[3] = {0};
-    const size_t count = read_sides(text, sides, COUNT_OF(sides));
+    const size_t count = read_sides(text, INT32_MAX, sides, COUNT_OF(sides));
     const int64_t nx = sides[0], ny = sides[count > 1], nz = sides[count > 1 ? 2 : 0];
     if ((count != 1 && count != 3) || (double)nx * (double)ny * (double)nz > MOST_CELLS) {
         fail(EXIT_USAGE,

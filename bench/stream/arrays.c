@@ -28,10 +28,7 @@ struct arrays arrays_new(const struct device *device, enum element type, int64_t
     arrays.b = device_allocate(bytes, device->number);
     arrays.c = device_allocate(bytes, device->number);
     const size_t window = bytes < WINDOW_BYTES ? bytes : WINDOW_BYTES;
-    arrays.window = host_buffer_new(PINNED, window, device);
-    if (!arrays.window.data) {
-        arrays.window = host_buffer_new(PAGEABLE, window, device);
-    }
+    arrays.window = host_buffer_for_copies(window, device);
     return arrays;
 }
 

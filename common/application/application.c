@@ -34,24 +34,14 @@ const char *obstacle_to_bare_kernels(const struct bench_case *c) {
                : obstacle_unless_nvidia(c);
 }
 
-size_t read_sides(const char *text, int64_t *sides, size_t most) {
-    struct list parts = list_split(text, 'x');
-    size_t count = parts.count <= most ? parts.count : 0;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t side = 0;
-        count = read_whole(parts.items[i], 1, INT32_MAX, &side) ? count : 0;
-        sides[i] = (int64_t)side;
-    }
-    list_free(&parts);
-    return count;
-}
-
 int case_choice(const struct bench_case *c, const char *flag, const char *const *choices) {
-    char known[128] = "";
     for (int i = 0; choices[i]; i++) {
         if (strcmp(case_flag(c, flag), choices[i]) == 0) {
             return i;
         }
+    }
+    char known[128] = "";
+    for (int i = 0; choices[i]; i++) {
         append_item(known, sizeof known, choices[i + 1] ? ", " : " or ", choices[i]);
     }
     fail(EXIT_USAGE, "%s was given '%s', but takes %s.", flag, case_flag(c, flag), known);

@@ -67,9 +67,6 @@ const char *obstacle_to_bare_kernels(const struct bench_case *c);
 
 extern const struct metric bandwidth_metrics[], arithmetic_metrics[];
 
-/* Reads up to `most` numbers such as 8x8x100, each from 1 to INT32_MAX. Returns how many, or 0. */
-size_t read_sides(const char *text, int64_t *sides, size_t most);
-
 /* The place of the flag's value among `choices`, which end in NULL. Any other is a usage error. */
 int case_choice(const struct bench_case *c, const char *flag, const char *const *choices);
 

@@ -26,8 +26,7 @@ static const struct host_buffer *window_for(const struct problem *problem) {
         (size_t)smaller((int64_t)bytes_of(problem) + GUARD_BYTES, OUTPUT_WINDOW_BYTES);
     if (window.bytes < bytes || window.device != device->number) {
         host_buffer_free(&window);
-        window = host_buffer_new(PINNED, bytes, device);
-        window = window.data ? window : host_buffer_new(PAGEABLE, bytes, device);
+        window = host_buffer_for_copies(bytes, device);
     }
     return &window;
 }

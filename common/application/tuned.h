@@ -12,10 +12,7 @@
 BEGIN_DECLARE_TARGET
 /* Records the proof, and says whether the kernel got the threads that it needs. */
 ALWAYS_INLINE bool tuned_team_starts(struct proof *proof) {
-    if (team_number() == 0 && thread_number() == 0) {
-        *proof = (struct proof){proof->recorded + 1, omp_is_initial_device(), IS_GPU_CODE,
-                                team_count(),        thread_count(),          TEAM_LANES};
-    }
+    RECORD_BARE_PROOF(proof, TEAM_LANES)
     return RUNS_BARE_CODE && thread_count() == TEAM_LANES;
 }
 

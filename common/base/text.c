@@ -53,6 +53,18 @@ bool read_whole(const char *text, uint64_t least, uint64_t most, uint64_t *value
     return errno == 0 && *end == '\0' && *value >= least && *value <= most;
 }
 
+size_t read_sides(const char *text, int64_t most, int64_t *sides, size_t room) {
+    struct list parts = list_split(text, 'x');
+    size_t count = parts.count <= room ? parts.count : 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t side = 0;
+        count = read_whole(parts.items[i], 1, (uint64_t)most, &side) ? count : 0;
+        sides[i] = (int64_t)side;
+    }
+    list_free(&parts);
+    return count;
+}
+
 int64_t parse_count(const char *flag, const char *text, int64_t least, int64_t most) {
     uint64_t value = 0;
     if (!read_whole(text, (uint64_t)least, (uint64_t)most, &value)) {

@@ -23,6 +23,9 @@ void list_free(struct list *list);
 /* Reads a whole number written in decimal digits alone. False if it is not in [least, most]. */
 bool read_whole(const char *text, uint64_t least, uint64_t most, uint64_t *value);
 
+/* Reads up to `room` numbers such as 8x8x100, each from 1 to `most`. Returns how many, or 0. */
+size_t read_sides(const char *text, int64_t most, int64_t *sides, size_t room);
+
 /* These exit with a usage error that names the flag, the value and what is allowed. */
 int64_t parse_count(const char *flag, const char *text, int64_t least, int64_t most);
 double parse_seconds(const char *flag, const char *text);

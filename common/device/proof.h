@@ -48,6 +48,13 @@ END_DECLARE_TARGET
 #define RECORD_PROOF(proof) record_proof(proof)
 #endif
 
+/* The same in a bare kernel (bare.h), whose teams need that many threads. Every thread runs it. */
+#define RECORD_BARE_PROOF(record, needed)                                                          \
+    if (team_number() == 0 && thread_number() == 0) {                                              \
+        *(record) = (struct proof){(record)->recorded + 1, omp_is_initial_device(), IS_GPU_CODE,   \
+                                   team_count(),           thread_count(),          needed};       \
+    }
+
 /* The same in an OpenACC kernel, which includes <openacc.h>. */
 #define RECORD_OPENACC_PROOF(proof)                                                                \
     do {                                                                                           \

@@ -71,9 +71,6 @@ enum { TEAM_LANES = COMPILER_IS_GCC ? WARP_LANES : 256, TEAM_WARPS = TEAM_LANES 
         RECORD_PROOF(proof);                                                                       \
     }
 
-/* How many such teams the device runs at once. */
-int resident_teams(int device);
-
 /* For num_teams and thread_limit: the caller's number or, where that is 0, one that suits. */
 int teams_for(int chosen, int64_t pieces, int device);
 int threads_for(int chosen, int device);

@@ -245,7 +245,10 @@ bool cases_control_of(const struct bench_case *c, struct bench_case *control) {
     control->variant = variant;
     control->is_control = true;
     control->timings = timings_of(case_metrics(control));
-    return control->timings > 0 && (!c->benchmark->plan || c->benchmark->plan(control));
+    const bool planned =
+        control->timings > 0 && (!c->benchmark->plan || c->benchmark->plan(control));
+    memcpy(control->params, c->params, sizeof c->params); /* `plan` has added to them again */
+    return planned;
 }
 
 void cases_free(struct cases *cases) {

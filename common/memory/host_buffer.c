@@ -157,6 +157,11 @@ struct host_buffer host_buffer_new(enum memory_kind kind, size_t bytes,
     return buffer;
 }
 
+struct host_buffer host_buffer_for_copies(size_t bytes, const struct device *device) {
+    const struct host_buffer pinned = host_buffer_new(PINNED, bytes, device);
+    return pinned.data ? pinned : host_buffer_new(PAGEABLE, bytes, device);
+}
+
 void host_buffer_free(struct host_buffer *buffer) {
     if (buffer->kind == PAGEABLE) {
         free(buffer->data);

@@ -39,6 +39,10 @@ enum memory_kind memory_kind_of(const void *data, size_t bytes, const struct dev
  */
 struct host_buffer host_buffer_new(enum memory_kind kind, size_t bytes,
                                    const struct device *device);
+
+/* PINNED where that can be had, and else PAGEABLE. */
+struct host_buffer host_buffer_for_copies(size_t bytes, const struct device *device);
+
 void host_buffer_free(struct host_buffer *buffer);
 
 /* The most managed memory that this process may hold at once: 256 MiB unless it is set. */

@@ -71,9 +71,8 @@ static void load(struct release *release, const char *file) {
 static const struct release *release_at(int index) {
     struct release *release = &releases[index];
     if (!release->library.tried) {
-        const char *home = getenv("CUDA_HOME");
         char in_home[PATH_MAX];
-        snprintf(in_home, sizeof in_home, "%s/lib64/libcublas.so", home ? home : "/usr/local/cuda");
+        snprintf(in_home, sizeof in_home, "%s/lib64/libcublas.so", cuda_home());
         const char *const files[FILE_COUNT] = {"libcublas.so.13", "libcublas.so.12",
                                                "libcublas.so.11", "libcublas.so", in_home};
         load(release, files[index]);

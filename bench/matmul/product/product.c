@@ -11,20 +11,15 @@
 static const int64_t MOST_ELEMENTS = INT64_C(1) << 58;
 
 struct shape shape_parse(const char *text) {
-    struct list parts = list_split(text, 'x');
-    uint64_t sides[3] = {0};
-    bool valid = parts.count == 1 || parts.count == 3;
-    for (size_t i = 0; valid && i < 3; i++) {
-        valid = read_whole(parts.items[i % parts.count], 1, (uint64_t)MOST_ELEMENTS, &sides[i]);
-    }
-    list_free(&parts);
-    if (!valid) {
+    int64_t sides[3] = {0};
+    const size_t count = read_sides(text, MOST_ELEMENTS, sides, COUNT_OF(sides));
+    if (count != 1 && count != 3) {
         fail(EXIT_USAGE,
              "--size was given '%s', but takes N or MxNxK, in whole numbers from 1 to %" PRId64
              ", such as 4096 or 1000x37x515.",
              text, MOST_ELEMENTS);
     }
-    const struct shape shape = {(int64_t)sides[0], (int64_t)sides[1], (int64_t)sides[2]};
+    const struct shape shape = {sides[0], sides[1 % count], sides[2 % count]};
     if (shape.m > MOST_ELEMENTS / shape.n || shape.m > MOST_ELEMENTS / shape.k ||
         shape.n > MOST_ELEMENTS / shape.k) {
         fail(EXIT_USAGE,

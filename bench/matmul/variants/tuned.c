@@ -15,10 +15,7 @@ BEGIN_DECLARE_TARGET
 ALWAYS_INLINE void run_team(struct tiling t, bool aligned, int64_t m, int64_t n, int64_t k,
                             const real *a, const real *b, real *c, real *partials, int whole,
                             int split, int parts, real *memory, struct proof *proof) {
-    if (team_number() == 0 && thread_number() == 0) {
-        *proof = (struct proof){proof->recorded + 1, omp_is_initial_device(), IS_GPU_CODE,
-                                team_count(),        thread_count(),          threads_of(t)};
-    }
+    RECORD_BARE_PROOF(proof, threads_of(t))
     if (!RUNS_TUNED || thread_count() != threads_of(t)) {
         return;
     }
