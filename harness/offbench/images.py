@@ -5,22 +5,25 @@ What a runtime makes of them is in images.def, which the doctor program is compi
 
 import re
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from mmap import mmap
 from pathlib import Path
 
 Bytes = bytes | mmap
 Release = tuple[int, ...]  # Of LLVM, as far as it is known: (21, 1, 8), (21,) or ().
 
-# LLVM wraps each image in an "offload binary": a header, an entry, and key-value strings.
-_LLVM_MAGIC = re.compile(rb"\x10\xff\x10\xad\x01\0\0\0")
-_LLVM_HEADER = struct.Struct("<8xQQQ")  # size, entry offset, entry size
+# LLVM wraps images in an "offload binary": a header, entries, and each entry's key-value strings.
+# Version 1 has one entry. Version 2, from LLVM 23, counts them, and gives each value a size.
+_LLVM_MAGIC = re.compile(rb"\x10\xff\x10\xad[\x01\x02]\0\0\0")
+_LLVM_HEADER = struct.Struct("<4xIQQQ")  # version, size, the entries' offset, and their count
 _LLVM_ENTRY = struct.Struct("<2xH4xQQQQ")  # model, strings offset and count, image offset and size
-_LLVM_STRING = struct.Struct("<QQ")
+_LLVM_STRING = {1: struct.Struct("<QQ"), 2: struct.Struct("<QQQ")}
+_LONGEST_TEXT, _MOST_ENTRIES, _MOST_STRINGS = 128, 256, 64
 _OPENMP = 1
 
 # GCC embeds PTX as text, and code for AMD GPUs as an ELF file.
-_GCC_PTX = re.compile(rb"// BEGIN PREAMBLE\s+\.version\s+\d+\.\d+\s+\.target\s+sm_(\d{2,3})\b")
+PTX_START = b"// BEGIN PREAMBLE"
+_GCC_PTX = re.compile(PTX_START + rb"\s+\.version\s+\d+\.\d+\s+\.target\s+sm_(\d{2,3})\b")
 _GCC_AMD = re.compile(rb"\x7fELF\x02\x01\x01\x40.{10}\xe0\0", re.DOTALL)
 
 _CUBIN = re.compile(rb"\x7fELF\x02\x01\x01.{11}\xbe\0.{32}", re.DOTALL)  # Its machine is EM_CUDA.
@@ -53,6 +56,7 @@ class DeviceImage:
     arch: str
     sm: int = 0
     abi: int = 0
+    span: range = field(default=range(0), compare=False)  # Where LLVM's lies in the file.
 
     def fits(self, gpu_sm: int) -> bool:
         """PTX runs on any later GPU; a cubin within its generation; sm_90a and the like on one."""
@@ -88,8 +92,12 @@ def oldest_cubin(sm: int) -> DeviceImage:
 
 def from_llvm(data: Bytes) -> list[DeviceImage]:
     """In the order in which the runtime meets them."""
-    images = (_llvm_image(data, match.start()) for match in _LLVM_MAGIC.finditer(data))
-    return list(dict.fromkeys(image for image in images if image))
+    return list(dict.fromkeys(every_llvm_image(data)))
+
+
+def every_llvm_image(data: Bytes) -> list[DeviceImage]:
+    """With those that are alike but for their place."""
+    return [image for at in _LLVM_MAGIC.finditer(data) for image in _llvm_images(data, at.start())]
 
 
 def from_gcc(data: Bytes) -> list[DeviceImage]:
@@ -111,25 +119,35 @@ def _cubin(header: bytes, suffix: str = "") -> DeviceImage:
     return DeviceImage("cubin", f"sm_{sm}{suffix}", sm, abi)
 
 
-def _llvm_image(data: Bytes, start: int) -> DeviceImage | None:
+def _llvm_images(data: Bytes, start: int) -> list[DeviceImage]:
     try:
-        size, entry, _ = _LLVM_HEADER.unpack_from(data, start)
-        model, strings_at, count, image_at, image_size = _LLVM_ENTRY.unpack_from(
-            data, start + entry
-        )
-        if model != _OPENMP or count > 64 or not image_at + image_size <= size <= len(data) - start:
-            return None
-        offsets = (start + strings_at + i * _LLVM_STRING.size for i in range(count))
-        pairs = (_LLVM_STRING.unpack_from(data, offset) for offset in offsets)
-        strings = {_text(data, start + key): _text(data, start + value) for key, value in pairs}
+        version, size, first, count = _LLVM_HEADER.unpack_from(data, start)
+        count = 1 if version == 1 else count
+        if count > _MOST_ENTRIES or size > len(data) - start:
+            return []
+        binary = range(start, start + size)
+        entries = (start + first + i * _LLVM_ENTRY.size for i in range(count))
+        return [image for at in entries if (image := _llvm_image(data, binary, version, at))]
     except (struct.error, OverflowError):
+        return []
+
+
+def _llvm_image(data: Bytes, binary: range, version: int, entry: int) -> DeviceImage | None:
+    model, strings_at, count, image_at, image_size = _LLVM_ENTRY.unpack_from(data, entry)
+    if model != _OPENMP or count > _MOST_STRINGS or not 0 < image_size <= len(binary) - image_at:
         return None
-    header = data[start + image_at : start + image_at + min(image_size, _CUBIN_HEADER.size)]
-    return _classify(strings.get("triple", ""), strings.get("arch", ""), header)
+    layout, start = _LLVM_STRING[version], binary.start
+    pairs = (layout.unpack_from(data, start + strings_at + i * layout.size) for i in range(count))
+    strings = {_text(data, start + key): _text(data, start + at, *size) for key, at, *size in pairs}
+    span = binary[image_at : image_at + image_size]
+    header = data[span.start : span.start + min(image_size, _CUBIN_HEADER.size)]
+    image = _classify(strings.get("triple", ""), strings.get("arch", ""), header)
+    return image and replace(image, span=span)
 
 
-def _text(data: Bytes, start: int) -> str:
-    return data[start : start + 128].partition(b"\0")[0].decode("ascii", "replace")
+def _text(data: Bytes, start: int, size: int = _LONGEST_TEXT) -> str:
+    text = data[start : start + min(size, _LONGEST_TEXT)]
+    return text.partition(b"\0")[0].decode("ascii", "replace")
 
 
 def _classify(triple: str, arch: str, header: bytes) -> DeviceImage | None:

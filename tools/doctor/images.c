@@ -1,6 +1,7 @@
 #include "tools/doctor/images.h"
 
 #include "common/base/build.h"
+#include "tools/doctor/installation.h"
 
 enum { EXAMPLE_SM = 90, SM_LIMIT = 256 };
 
@@ -69,16 +70,15 @@ static const char *offload_flags(const struct cuda_view *cuda) {
                   isas[i]);
 }
 
-static const char *make_command(const struct cuda_view *cuda) {
-    return phrase(" For offbench itself, run `make CONFIG=%s-nvptx ARCH=%s`.",
-                  COMPILER_IS_GCC ? "gcc" : "clang", architectures(cuda, ","));
+static const char *build_advice(const struct cuda_view *cuda) {
+    return how_to_build(COMPILER_IS_GCC ? "gcc-nvptx" : "clang-nvptx", architectures(cuda, ","));
 }
 
 void blame_emulation(struct report *report, const struct cuda_view *cuda) {
     if (KERNELS_ARE_SPIRV) {
         BLAME(report, SPIRV_ON_CPU, subject);
     } else {
-        BLAME(report, EMULATED_ONLY, subject, offload_flags(cuda), make_command(cuda));
+        BLAME(report, EMULATED_ONLY, subject, offload_flags(cuda), build_advice(cuda));
     }
 }
 
@@ -139,7 +139,7 @@ static void blame_mismatch(struct report *report, const struct images *images,
                               gpu_images(images, false), architectures(cuda, ", "));
     const bool beyond = is_beyond(oldest_sm(cuda), llvm);
     BLAME(report, beyond ? ARCH_BEYOND_RUNTIME : ARCH_MISMATCH, what, offload_flags(cuda),
-          make_command(cuda));
+          build_advice(cuda));
 }
 
 /* Only the images that fit a GPU matter, if any does, and one that is readable is enough. */
@@ -171,7 +171,7 @@ void check_images(struct report *report, const struct images *images, const stru
     }
     report_check(report, "device images", OK, all[0] ? all : "none");
     if (!all[0]) {
-        BLAME(report, NO_DEVICE_IMAGE, "This build", offload_flags(cuda), make_command(cuda));
+        BLAME(report, NO_DEVICE_IMAGE, "This build", offload_flags(cuda), build_advice(cuda));
     } else if (!for_gpus[0]) {
         blame_emulation(report, cuda);
     } else if (!images->bitcode) {

@@ -1,7 +1,6 @@
 /* doctor: follows the chain from the PCI bus to a kernel, and names the first link that fails. */
 #include <errno.h>
 #include <getopt.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +13,7 @@
 #include "tools/doctor/driver.h"
 #include "tools/doctor/hardware.h"
 #include "tools/doctor/images.h"
+#include "tools/doctor/installation.h"
 #include "tools/doctor/print.h"
 #include "tools/doctor/probing.h"
 #include "tools/doctor/runtime.h"
@@ -127,13 +127,6 @@ static void examine_config(struct report *report, const char *probe) {
     check_probing(report, &probing, cuda, cuda->count ? cuda->count : gpus);
 }
 
-static const char *probe_path(void) {
-    char own[PATH_MAX];
-    const ssize_t size = readlink("/proc/self/exe", own, sizeof own);
-    const char *self = size > 0 ? phrase("%.*s", (int)size, own) : program_invocation_name;
-    return phrase("%s/doctor-probe", folder_of(self));
-}
-
 int main(int argc, char **argv) {
     message_set_program("doctor");
     const struct request request = parse(argc, argv);
@@ -150,7 +143,7 @@ int main(int argc, char **argv) {
         examine_node(&report, NULL);
         report.device_count = 0;
         report_check(&report, "OpenMP", FAIL, phrase("%s: %s", probe, reason));
-        BLAME(&report, PROBE_MISSING, probe, reason);
+        BLAME(&report, PROBE_MISSING, probe, reason, how_to_build(this_build.config, ""));
     }
     (request.json ? print_json : print_text)(&report);
     require_output_written();

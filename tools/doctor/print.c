@@ -57,6 +57,10 @@ static void put_device(const struct finding *device) {
     print_json_member(", ", "arch", sm ? phrase("sm_%d", sm) : "");
     print_json_member(", ", "uuid", device->gpu.uuid);
     print_json_member(", ", "pci", device->gpu.pci);
+    if (device->gpu.multiprocessors) {
+        printf(", \"reaches_pageable_memory\": %s",
+               device->gpu.reaches_pageable_memory ? "true" : "false");
+    }
     if (device->probed) {
         printf(", \"is_initial_device\": %d, \"teams\": %d, \"threads\": %d",
                device->initial_device, device->teams, device->threads);

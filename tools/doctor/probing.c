@@ -179,7 +179,8 @@ static void check_default_device(struct report *report, const struct probing *pr
                                                         : ran_as(probing, chosen, "emulated"));
     report_check(report, "default device", count ? OK : SKIP, phrase("%d", chosen));
     if (!exists || outdone) {
-        BLAME(report, BAD_DEFAULT_DEVICE, phrase("%d", chosen), phrase("%d", best < 0 ? 0 : best));
+        BLAME(report, BAD_DEFAULT_DEVICE, phrase("%d", chosen), phrase("%d", best < 0 ? 0 : best),
+              "OMP_DEFAULT_DEVICE");
     }
 }
 

@@ -63,10 +63,9 @@ struct runtime runtime_of(const char *probe) {
         const struct contents file = contents_of(runtime.path);
         runtime.libcuda = holds_string(file, "libcuda.so") ? "libcuda.so" : runtime.libcuda;
         runtime.llvm = runtime.family == LLVM ? llvm_release(runtime.path) : runtime.llvm;
-        /* LLVM's plugins are built in. libgomp holds a list of those that it will try to load. */
-        runtime.supports_cuda = runtime.family == LLVM ? holds_string(file, "cuInit")
-                                                       : memmem(file.bytes, file.size, "nvptx",
-                                                                strlen("nvptx")) != NULL;
+        /* LLVM's plugins are built in. Only a libgomp that loads any looks their functions up. */
+        runtime.supports_cuda =
+            holds_string(file, runtime.family == LLVM ? "cuInit" : "GOMP_OFFLOAD_version");
     }
     return runtime;
 }
@@ -87,10 +86,10 @@ static void check_plugin(struct report *report, const struct runtime *runtime,
     }
     if (is_separate) {
         BLAME(report, GOMP_PLUGIN_MISSING, runtime->path);
+    } else if (runtime->family == GOMP) {
+        BLAME(report, GOMP_WITHOUT_PLUGINS, runtime->path);
     } else {
-        BLAME(report, RUNTIME_WITHOUT_CUDA, runtime->path,
-              runtime->family == LLVM ? "-DLIBOMPTARGET_PLUGINS_TO_BUILD=cuda"
-                                      : "--enable-offload-targets=nvptx-none");
+        BLAME(report, RUNTIME_WITHOUT_CUDA, runtime->path, "-DLIBOMPTARGET_PLUGINS_TO_BUILD=cuda");
     }
 }
 

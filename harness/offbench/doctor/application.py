@@ -1,12 +1,12 @@
 """Diagnoses the user's own program from its file, for this node or for a named GPU."""
 
-import os
-import re
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from offbench.doctor import elf, fit, loader, runtime, units
+from offbench.doctor import default_device, elf, fit, loader, runtime, units
 from offbench.doctor.diagnosis import Diagnosis
+from offbench.doctor.kernels import listing
 from offbench.doctor.loader import Closure
 from offbench.doctor.runtime import Runtime
 from offbench.doctor.units import Unit
@@ -16,7 +16,11 @@ Survey = Callable[[str], Diagnosis]
 
 # A GPU node has these, so a login node need not.
 _FROM_DRIVER = ("libcuda.so", "libnvidia-")
-_EMULATED_DEVICES = 4
+_SUCCESS = (
+    "Nothing in the file stands in the way of the regions above. A file can't show what `if` and "
+    "`device` clauses will choose, a library that is loaded with dlopen, or a region that Clang "
+    "optimised without offload flags. `offbench trace -- {}` shows where regions really run."
+)
 
 
 def diagnose(path: Path, target: int | Survey) -> Diagnosis:
@@ -33,14 +37,20 @@ def diagnose(path: Path, target: int | Survey) -> Diagnosis:
         _check_regions(report, closure, found, gpus)
         for unit in found:
             _check_unit(report, closure, unit, runtimes[unit.family], gpus)
-        if found:
-            _check_default_device(report, found[0], gpus, here=not isinstance(target, int))
+        for family in dict.fromkeys(unit.family for unit in found if unit.images):
+            _check_rivals(report, closure, family)
+        for unit in {unit.is_openacc: unit for unit in reversed(found)}.values():
+            default_device.check(report, unit, gpus, here=not isinstance(target, int))
     return report
 
 
 def _start(path: Path, target: int | Survey, runtimes: list[Runtime]) -> Diagnosis:
     where = f"a node with an sm_{target} GPU" if isinstance(target, int) else "this node"
-    report = Diagnosis(f"{path}, on {where}", "Nothing in the file stands in the way.")
+    is_library = ".so" in path.suffixes
+    command = (
+        "PROGRAM" if is_library else shlex.quote(str(path) if path.parent.name else f"./{path}")
+    )
+    report = Diagnosis(f"{path}, on {where}", _SUCCESS.format(command), regions=[])
     if isinstance(target, int):
         report.devices = [{"kind": "gpu", "arch": f"sm_{target}"}]
     else:
@@ -102,6 +112,53 @@ def _check_unit(
     listed = ", ".join(map(str, unit.images)) or "none"
     report.check("device images", "fail" if faults else "ok", f"{unit.file.path.name}: {listed}")
     report.found += faults
+    if unit.images and not unit.doubt:
+        _check_kernels(report, unit, gpus)
+    if unit.kernels.needs_unified_memory:
+        _check_unified_memory(report, unit, used)
+
+
+def _check_kernels(report: Diagnosis, unit: Unit, gpus: list[int]) -> None:
+    name, known, faults = unit.file.path.name, unit.kernels, fit.kernel_faults(unit, gpus)
+    status = "fail" if faults else "note" if known.unread else "ok"
+    unread = f"; not compared with the images, since {known.unread}" if known.unread else ""
+    report.check("kernels", status, f"{name}: {listing(known.asked) or 'none'}{unread}")
+    report.found += faults
+    report.regions = (report.regions or []) + [
+        {"file": name, "function": place.function, "line": place.line} for place in known.asked
+    ]
+
+
+def _check_unified_memory(report: Diagnosis, unit: Unit, used: Runtime | None) -> None:
+    name = unit.file.path.name
+    reaches = [device.get("reaches_pageable_memory") for device in report.devices]
+    needs = f"{name} requires unified_shared_memory"
+    if used and used.refuses_unified_memory():
+        report.check("requirements", "fail", needs)
+        report.blame("GOMP_WITHOUT_USM", name)
+    elif False in reaches:
+        report.check("requirements", "fail", needs)
+        report.blame("NODE_WITHOUT_USM", name)
+    elif reaches and all(reaches):
+        report.check("requirements", "ok", f"{needs}, and the GPUs can reach pageable memory")
+    else:
+        depends = "whether a GPU can reach pageable memory depends on its node: ask again there"
+        report.check("requirements", "note", f"{needs}, and {depends}")
+
+
+def _check_rivals(report: Diagnosis, closure: Closure, family: str) -> None:
+    ahead, behind = runtime.rivals(closure, family)
+    own = closure.named(runtime.LIBRARY[family])
+    if not own:
+        return
+    for rival in (*ahead, *behind):
+        needer = (rival.parent or closure.program).file.path.name
+        what = f"{rival.file.soname}, which {needer} brings,"
+        order = "before" if rival in ahead else "after"
+        detail = f"{what} loads {order} {own.file.soname}"
+        report.check("other runtime", "fail" if rival in ahead else "note", detail)
+        if rival in ahead:
+            report.blame("TWO_RUNTIMES", closure.program.file.path.name, detail, rival.file.soname)
 
 
 def _check_runtime(report: Diagnosis, closure: Closure, unit: Unit, used: Runtime | None) -> None:
@@ -120,27 +177,3 @@ def _check_runtime(report: Diagnosis, closure: Closure, unit: Unit, used: Runtim
     report.check("runtime", status, f"{used.library.file.path}, {plugin} its CUDA plugin")
     if used.fault and needs_cuda:
         report.found.append(used.fault)
-
-
-def _working_devices(unit: Unit, gpus: list[int]) -> list[bool]:
-    """GCC numbers every GPU. LLVM numbers the devices that each image fits, image by image."""
-    if unit.family == "gcc":
-        return [any(image.fits(sm) for image in unit.images) for sm in gpus]
-    works: list[bool] = []
-    unnumbered = gpus
-    for image in unit.images:
-        works += [False] * _EMULATED_DEVICES if image.kind == "host" else []
-        works += [True for sm in unnumbered if image.fits(sm)]
-        unnumbered = [sm for sm in unnumbered if not image.fits(sm)]
-    return works
-
-
-def _check_default_device(report: Diagnosis, unit: Unit, gpus: list[int], *, here: bool) -> None:
-    setting = os.environ.get("OMP_DEFAULT_DEVICE", "").strip() if here else ""
-    default = int(setting) if re.fullmatch(r"[0-9]{1,9}", setting) else 0
-    works = _working_devices(unit, gpus)
-    usable = [number for number, fine in enumerate(works) if fine]
-    # Where another cause leaves no device, only a number beyond the GPUs is a cause of its own.
-    if default not in (usable or range(max(len(gpus), len(works), 1))):
-        report.check("default device", "fail", str(default))
-        report.blame("BAD_DEFAULT_DEVICE", default, min(usable, default=0))

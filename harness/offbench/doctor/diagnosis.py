@@ -18,13 +18,14 @@ class Check:
 
 @dataclass
 class Diagnosis:
-    """`success` is what to say if no cause is found."""
+    """`success` is what to say if no cause is found. Only a user's file has `regions`."""
 
     subject: str
     success: str
     checks: list[Check] = field(default_factory=list)
     found: list[Cause] = field(default_factory=list)
     devices: list[dict[str, Any]] = field(default_factory=list)
+    regions: list[dict[str, Any]] | None = None
 
     def check(self, name: str, status: str, detail: str) -> None:
         self.checks.append(Check(name, status, detail))
@@ -47,6 +48,7 @@ class Diagnosis:
             "causes": [asdict(cause) for cause in self.causes],
             "checks": [asdict(check) for check in self.checks],
             "devices": self.devices,
+            **({} if self.regions is None else {"regions": self.regions}),
         }
 
     @classmethod

@@ -24,7 +24,10 @@ class UnreadableError(UsageError):
 
 @dataclass(frozen=True)
 class Elf:
-    """`names` is the dynamic string table: every symbol and version that is used or defined."""
+    """`names` is the dynamic string table: every symbol and version that is used or defined.
+
+    Each range is of offsets in the file. `loaded` has the segments' by their addresses.
+    """
 
     path: Path
     data: mmap.mmap
@@ -36,9 +39,18 @@ class Elf:
     rpath: str
     runpath: str
     names: bytes
+    loaded: dict[int, range]
+    sections: list[tuple[str, range]]
+    relocations: range
 
     def holds(self, text: bytes) -> bool:
         return self.data.find(text, 0) >= 0
+
+    def is_loaded(self, offset: int) -> bool:
+        return any(offset in span for span in self.loaded.values())
+
+    def named(self, *names: str) -> list[range]:
+        return [span for name, span in self.sections if name in names]
 
 
 def read(path: Path) -> Elf:
@@ -84,18 +96,28 @@ def _parse(path: Path, data: Any) -> Elf:
     def strings(kind: str) -> list[str]:
         return [getattr(tag, kind) for tag in tags if tag["d_tag"] == f"DT_{kind.upper()}"]
 
+    sections = [(s.name, _span(data, s["sh_offset"], s["sh_size"])) for s in file.iter_sections()]
+    loads = [segment for segment in segments if segment["p_type"] == "PT_LOAD"]
+    names = _dynamic_table(file, data, tags, "DT_STRTAB", "DT_STRSZ")
     return Elf(
         path=path,
         data=data,
         machine=str(file["e_machine"]),
-        producers=_producers(file, data),
+        producers=_producers(sections, data),
         soname="".join(strings("soname")),
         needed=strings("needed"),
         versions_needed=_versions_needed(file),
         rpath=":".join(strings("rpath")),
         runpath=":".join(strings("runpath")),
-        names=_dynamic_strings(file, data, tags),
+        names=data[names.start : names.stop],
+        loaded={s["p_vaddr"]: _span(data, s["p_offset"], s["p_filesz"]) for s in loads},
+        sections=sections,
+        relocations=_dynamic_table(file, data, tags, "DT_RELA", "DT_RELASZ"),
     )
+
+
+def _span(data: mmap.mmap, start: int, size: int) -> range:
+    return range(len(data))[start : start + size]
 
 
 def _whole_segments(path: Path, file: Any, size: int) -> list[Any]:
@@ -110,10 +132,9 @@ def _whole_segments(path: Path, file: Any, size: int) -> list[Any]:
     return segments
 
 
-def _producers(file: Any, data: mmap.mmap) -> list[str]:
+def _producers(sections: list[tuple[str, range]], data: mmap.mmap) -> list[str]:
     """The tools that signed the .comment section, which stripping may have removed."""
-    sections = [section for section in file.iter_sections() if section.name == ".comment"]
-    text = b"".join(data[s["sh_offset"] : s["sh_offset"] + s["sh_size"]] for s in sections)
+    text = b"".join(data[at.start : at.stop] for name, at in sections if name == ".comment")
     return list(dict.fromkeys(os.fsdecode(line) for line in text.split(b"\0") if line.strip()))
 
 
@@ -132,9 +153,8 @@ def _versions_needed(file: Any) -> list[tuple[str, str]]:
     return pairs
 
 
-def _dynamic_strings(file: Any, data: mmap.mmap, tags: list[Any]) -> bytes:
-    if not tags:
-        return b""
+def _dynamic_table(file: Any, data: mmap.mmap, tags: list[Any], address: str, size: str) -> range:
     values = {tag["d_tag"]: tag["d_val"] for tag in tags}
-    start = next(file.address_offsets(values["DT_STRTAB"]))
-    return bytes(data[start : start + values["DT_STRSZ"]])
+    if not values.get(size):
+        return range(0)
+    return _span(data, next(file.address_offsets(values[address])), values[size])

@@ -53,7 +53,7 @@ class Loaded:
 
 @dataclass
 class Closure:
-    """A program and all that loads with it. `missing` maps a library's name to what is wrong."""
+    """A program and all that loads with it, in order. `missing` says what is wrong with a name."""
 
     program: Loaded
     libraries: dict[str, Loaded] = field(default_factory=dict)
@@ -66,7 +66,10 @@ class Closure:
 
 def load(program: Elf) -> Closure:
     closure = Closure(Loaded(program, program.path.resolve().parent))
-    queue = [closure.program]
+    for name in re.findall(r"[^: ]+", os.environ.get("LD_PRELOAD", "")):
+        if found := closure.program.find(name):  # It then serves whoever needs its soname.
+            closure.libraries[found.file.soname or name] = found
+    queue = [closure.program, *closure.libraries.values()]
     for user in queue:
         for name in user.file.needed:
             if name in closure.libraries or name in closure.missing:

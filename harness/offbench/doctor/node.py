@@ -54,7 +54,10 @@ def any_doctor() -> Build:
 
 
 def _how_to_build(build: Build) -> str:
-    return f"Build its doctor with `make CONFIG={build.config} PROGRAMS=doctor`."
+    if project.FROM_WHEEL:
+        return f"`offbench run --suite quick --config {build.config}` builds its doctor."
+    where = "" if project.is_checkout() else " in a checkout, and copy or install that again"
+    return f"Build its doctor with `make CONFIG={build.config} PROGRAMS=doctor`{where}."
 
 
 def _with_doctor(found: list[Build]) -> list[Build]:
@@ -65,8 +68,9 @@ def _build(configs: list[str]) -> list[Build]:
     made = builds.available(configs, programs=["doctor"]) if project.has_sources() else []
     if not _with_doctor(made):
         failures = "".join(f"{build.config}: {build.failure}. " for build in made)
+        check = "Run `make`, or check" if project.is_checkout() else "Check"
         raise OffbenchError(
-            f"no doctor program is built to examine this node. {failures}Run `make`, or check "
+            f"no doctor program is built to examine this node. {failures}{check} "
             "a file alone with `offbench doctor FILE --arch sm_90`."
         )
     return _with_doctor(made)

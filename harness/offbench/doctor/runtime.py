@@ -10,6 +10,8 @@ from offbench.images import Release, release_in
 
 LIBRARY = {"llvm": "libomptarget.so", "gcc": "libgomp"}
 
+_SONAMES = {"llvm": re.compile(r"lib(omp|iomp5|omptarget)\."), "gcc": re.compile(r"libgomp[.-]")}
+
 
 @dataclass(frozen=True)
 class Runtime:
@@ -19,6 +21,11 @@ class Runtime:
     plugin: Loaded | None
     fault: Cause | None = None
     llvm: Release = ()
+
+    def refuses_unified_memory(self) -> bool:
+        """libgomp's plugin does before GCC 15, which also gave it this function."""
+        names = self.plugin.file.names if self.plugin else b""
+        return b"GOMP_OFFLOAD_version" in names and b"GOMP_OFFLOAD_get_uid" not in names
 
     def libcuda(self) -> str:
         """The driver library that the plugin would get: its path, or else the name it asks for."""
@@ -36,11 +43,24 @@ def find(closure: Closure, family: str) -> Runtime | None:
     return _llvm(library, closure) if family == "llvm" else _gcc(library)
 
 
+def rivals(closure: Closure, family: str) -> tuple[list[Loaded], list[Loaded]]:
+    """Other OpenMP runtimes: those that answer calls in place of this family's, and the rest."""
+    runtimes = [each for each in closure.libraries.values() if _family_of(each)]
+    own = [at for at, each in enumerate(runtimes) if _family_of(each) == family]
+    others = [(at, each) for at, each in enumerate(runtimes) if at not in own]
+    last = max(own, default=-1)
+    return [each for at, each in others if at < last], [each for at, each in others if at > last]
+
+
+def _family_of(library: Loaded) -> str:
+    return next((name for name, start in _SONAMES.items() if start.match(library.file.soname)), "")
+
+
 def _gcc(library: Loaded) -> Runtime:
     path = library.file.path
-    if not library.file.holds(b"nvptx"):
-        option = "--enable-offload-targets=nvptx-none"
-        return Runtime(library, None, causes.cause("RUNTIME_WITHOUT_CUDA", path, option))
+    # Every libgomp names NVPTX. Only one that loads plugins looks their functions up.
+    if not library.file.holds(b"GOMP_OFFLOAD_version"):
+        return Runtime(library, None, causes.cause("GOMP_WITHOUT_PLUGINS", path))
     plugin = library.find("libgomp-plugin-nvptx.so.1")
     return Runtime(library, plugin, None if plugin else causes.cause("GOMP_PLUGIN_MISSING", path))
 

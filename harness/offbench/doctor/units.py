@@ -1,15 +1,18 @@
-"""The files of a program that hold OpenMP target code, and what built them."""
+"""The files of a program that hold OpenMP or OpenACC code for a device, and what built them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from offbench import images
+from offbench.doctor import kernels
 from offbench.doctor.elf import Elf
+from offbench.doctor.kernels import Kernels
 from offbench.doctor.loader import Closure
 from offbench.images import DeviceImage
 
 # For each family of compilers: the calls that start a target region, and that register an image.
 _LAUNCH = {"llvm": rb"__tgt_target(?!_data)\w*\0", "gcc": rb"GOMP_target(_ext)?\0"}
+_OPENACC_LAUNCH = rb"GOACC_parallel(_keyed)?\0"
 _REGISTER = {"llvm": b"__tgt_register_lib\0", "gcc": b"GOMP_offload_register"}
 _READERS = {"llvm": images.from_llvm, "gcc": images.from_gcc}
 
@@ -18,6 +21,7 @@ _VENDOR_RUNTIME = re.compile(r"lib(nvomp|acchost|accdevice|pgmp|craymp|crayacc|x
 _COMPILER = re.compile(r"GCC: |.*\b(clang|flang|flang-new) version \d")
 _VENDOR_COMPILER = re.compile(r"Intel|Cray|NVIDIA|PGI|IBM|\bAMD\b")
 _LINKER = re.compile(r"Linker: |mold |GNU (ld|gold)")
+_LINKER_WITHOUT_GCC_OFFLOAD = re.compile(r"\b(LLD|mold)\b")
 
 
 @dataclass(frozen=True)
@@ -28,35 +32,54 @@ class Unit:
     family: str
     images: list[DeviceImage]
     doubt: str = ""
+    kernels: Kernels = field(default_factory=Kernels)
+    is_openacc: bool = False
 
 
 def with_target_regions(closure: Closure) -> list[Unit]:
     files = (each.file for each in (closure.program, *closure.libraries.values()))
     users = [file for file in files if not _OPENMP_RUNTIME.match(file.soname)]
-    units = [
-        _unit(file, family)
-        for file in users
-        for family, call in _LAUNCH.items()
-        if re.search(call, file.names)
-    ]
-    return units or _without_runtime_calls(closure.program.file)
+    found = [unit for file in users for unit in _units_in(file)]
+    return found or _linked_statically(closure.program.file)
 
 
-def _unit(file: Elf, family: str) -> Unit:
-    if _REGISTER[family] not in file.names:
-        return Unit(file, family, [])
-    found = _READERS[family](file.data)
-    return Unit(file, family, found, "" if found else "its device images are in an unknown format")
+def _units_in(file: Elf) -> list[Unit]:
+    families = [family for family, call in _LAUNCH.items() if re.search(call, file.names)]
+    units = [_unit(file, family) for family in families]
+    if "gcc" not in families and re.search(_OPENACC_LAUNCH, file.names):
+        units.append(_unit(file, "gcc", is_openacc=True))
+    if "llvm" not in families and not images.from_llvm(file.data):
+        # Without offload flags, Clang calls a region directly. Only the function's name is left.
+        traces = kernels.of_llvm(file, launches=False)
+        units += [Unit(file, "llvm", [], kernels=traces)] if traces.host_only else []
+    return units
 
 
-def _without_runtime_calls(file: Elf) -> list[Unit]:
+def _unit(file: Elf, family: str, *, is_openacc: bool = False) -> Unit:
+    registers = _REGISTER[family] in file.names
+    found = _READERS[family](file.data) if registers else []
+    doubt = "its device images are in an unknown format" if registers and not found else ""
+    if family == "llvm":
+        return Unit(file, family, found, doubt, kernels.of_llvm(file, launches=True))
+    has_ptx = any(image.kind == "ptx" for image in found)
+    return Unit(
+        file, family, found, doubt, kernels.of_gcc(file) if has_ptx else Kernels(), is_openacc
+    )
+
+
+def _linked_statically(file: Elf) -> list[Unit]:
     if _OPENMP_RUNTIME.match(file.soname) or any(call in file.names for call in _REGISTER.values()):
         return []
     for family, reader in _READERS.items():
         if found := reader(file.data):
             return [Unit(file, family, found, "its offload runtime is linked statically")]
-    # Without offload flags, Clang calls a region directly. Only the function's name is left.
-    return [Unit(file, "llvm", [])] if file.holds(b"\0__omp_offloading_") else []
+    return []
+
+
+def linker_that_drops_gcc_code(file: Elf) -> str:
+    """Its name, if such a one signed the file."""
+    found = _LINKER_WITHOUT_GCC_OFFLOAD.search(" ".join(filter(_LINKER.match, file.producers)))
+    return found[1].lower() if found else ""
 
 
 def compilers(file: Elf) -> list[str]:

@@ -12,11 +12,18 @@ import pytest
 import support
 
 from offbench import images
+from offbench.doctor import application
 from offbench.results.reader import read_rows
 from offbench.setup import compile, conda, cuda, fetchable, make, mpi
 from offbench.setup.recipes import Recipe
 
 GPUS = "ARCH=sm_90"
+UNIFIED = """#pragma omp requires unified_shared_memory
+int main(int count, char **words) {
+#pragma omp target
+    words[0][0] = (char)count;
+}
+"""
 
 
 def built(*settings):
@@ -42,19 +49,38 @@ def on_a_gpu_or_else_the_host(compiler, config, folder):
     arch = cuda.detected_arch()
     built(f"CC={compiler}", f"ARCH={arch}" if arch else GPUS)
     assert kinds_in_quick_suite(config, folder) == ({"gpu", "host"} if arch else {"host"})
+    diagnosis = application.diagnose(support.BUILD / config / "matmul", diagnosed_sm())
+    assert {check.status for check in diagnosis.checks if check.name == "kernels"} == {"ok"}
     return (support.BUILD / config / "matmul").read_bytes()
+
+
+def diagnosed_sm():
+    return int((cuda.detected_arch() or GPUS).rpartition("sm_")[2])
+
+
+def unified_memory_check(config, folder):
+    """The doctor's word on a program that requires it, for a node that it can't ask."""
+    source, app = folder / "unified.c", folder / "unified"
+    source.write_text(UNIFIED)
+    command = [sys.executable, "offbench", "cc", "--config", config, source, "-o", app]
+    assert support.run(*command, cwd=support.ROOT).returncode == 0
+    checks = application.diagnose(app, diagnosed_sm()).checks
+    return next(check.status for check in checks if check.name == "requirements")
 
 
 def clang_21(folder):
     assert images.cubins(on_a_gpu_or_else_the_host("clang-21", "clang-nvptx-21.1.8", folder))
+    assert unified_memory_check("clang-nvptx-21.1.8", folder) == "note"
 
 
 def gcc_14(folder):
     assert images.from_gcc(on_a_gpu_or_else_the_host("gcc-14", "gcc-nvptx-14.2.0", folder))
+    assert unified_memory_check("gcc-nvptx-14.2.0", folder) == "fail"
 
 
 def gcc_16(folder):
     assert images.from_gcc(on_a_gpu_or_else_the_host("gcc-16", "gcc-nvptx-16.2.0", folder))
+    assert unified_memory_check("gcc-nvptx-16.2.0", folder) == "note"
 
 
 def clang_22(folder):

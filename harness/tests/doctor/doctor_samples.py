@@ -41,12 +41,12 @@ def _folder():
 
 @functools.cache
 def compiled(config, flags, *, source=None, name="app", toolkit=None, rpath=True):
-    """sample.c, or the text `source`, built with `flags`. `toolkit` replaces the CUDA in use."""
+    """sample.c, or the text `source` if any, built with `flags`. `toolkit` is another CUDA."""
     chosen = _toolchain(config)
     output = Path(tempfile.mkdtemp(dir=_folder()), name)
     output.with_name("app.c").write_text(source or SAMPLE.read_text())
-    env = chosen.environment()
-    command = [chosen.compiler, *chosen.flags, "-O1", output.with_name("app.c"), *flags.split()]
+    env, sources = chosen.environment(), [] if source == "" else [output.with_name("app.c")]
+    command = [chosen.compiler, *chosen.flags, "-O1", *sources, *flags.split()]
     if config.startswith("clang"):
         command += ["-foffload-lto", "-w"]
     else:
@@ -68,6 +68,17 @@ def clang(flags=CLANG_FLAGS, **options):
 
 def gcc(flags=GCC_FLAGS, **options):
     return compiled("gcc-nvptx", flags, **options)
+
+
+@functools.cache
+def lld_folder():
+    """Holds an ld.lld that GCC can start."""
+    env = _toolchain("clang-nvptx").environment()
+    lld = shutil.which("ld.lld", path=env["PATH"]) or pytest.skip("there is no lld")
+    folder = Path(tempfile.mkdtemp(dir=_folder()))
+    script = f"#!/bin/sh\nLD_LIBRARY_PATH='{env.get('LD_LIBRARY_PATH', '')}' exec '{lld}' \"$@\"\n"
+    written(folder / "ld.lld", script.encode())
+    return folder
 
 
 def _release(toolkit):

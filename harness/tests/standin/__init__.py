@@ -98,6 +98,7 @@ class Node:
     owner:      "unknown" makes the driver disown OpenMP's memory, as on another vendor's GPU.
     cupti:      what CUPTI does: "refuses", "is-held", "traces", "drops" or "sees-nothing".
     throttling: NVML's bits for the reasons why the clocks are held back.
+    pageable:   whether the GPUs say that they can reach pageable memory.
     """
 
     def __init__(
@@ -111,6 +112,7 @@ class Node:
         owner="",
         cupti="refuses",
         throttling=0,
+        pageable=False,
     ):
         listed = [Gpu()] * gpus if isinstance(gpus, int) else gpus
         self.gpus = [_placed(gpu, index) for index, gpu in enumerate(listed)]
@@ -136,6 +138,7 @@ class Node:
             "STANDIN_OWNER": owner,
             "STANDIN_CUPTI": cupti,
             "STANDIN_THROTTLING": str(throttling),
+            "STANDIN_PAGEABLE": str(int(pageable)),
         }
 
     def events(self):

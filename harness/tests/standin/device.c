@@ -152,6 +152,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) {
         [76] = gpu->sm % 10,                                    // and minor
         [82] = 65536,                                           // registers in an SM
         [83] = 1,                                               // managed memory
+        [88] = (int)node_number("STANDIN_PAGEABLE", 0),         // reaches pageable memory
     };
     *value = (size_t)attribute < sizeof values / sizeof *values ? values[attribute] : 0;
     return driver_check(device);

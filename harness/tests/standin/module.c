@@ -16,6 +16,10 @@ struct linker {
     FILE *stream;
 };
 
+static bool is_cubin(const char *module) {
+    return strncmp(module, ELFMAG, SELFMAG) == 0;
+}
+
 static size_t size_in_cubin(const char *image, const char *name) {
     const Elf64_Ehdr *header = (const void *)image;
     const Elf64_Shdr *sections = (const void *)(image + header->e_shoff);
@@ -51,8 +55,7 @@ int cuModuleLoadData(const char **module, const char *image) {
 ALIAS(cuModuleLoadDataEx, cuModuleLoadData);
 
 int cuModuleGetGlobal_v2(void **pointer, size_t *size, const char *module, const char *name) {
-    const bool is_cubin = strncmp(module, ELFMAG, SELFMAG) == 0;
-    const size_t found = is_cubin ? size_in_cubin(module, name) : size_in_ptx(module, name);
+    const size_t found = is_cubin(module) ? size_in_cubin(module, name) : size_in_ptx(module, name);
     if (size) {
         *size = found;
     }
@@ -65,9 +68,15 @@ int cuModuleGetGlobal_v2(void **pointer, size_t *size, const char *module, const
 
 static const char probe[] = "the kernel of device_open";
 
+static bool has_kernel(const char *module, const char *name) {
+    char entry[4096];
+    snprintf(entry, sizeof entry, ".entry %s ", name);
+    return is_cubin(module) ? size_in_cubin(module, name) > 0 : strstr(module, entry) != NULL;
+}
+
 int cuModuleGetFunction(const char **function, const char *module, const char *name) {
     *function = strstr(name, "_probe_l") ? probe : module;
-    return SUCCESS;
+    return has_kernel(module, name) ? SUCCESS : NOT_FOUND;
 }
 
 int cuFuncGetModule(const char **module, const char *function) {
