@@ -26,27 +26,40 @@ const char *local_rank_variable(void) {
     return *name;
 }
 
-int launched_count(void) {
-    static const struct {
-        const char *rank, *count;
-    } launchers[] = {
-        {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_SIZE"},
-        {"MPI_LOCALRANKID", "PMI_SIZE"},
-        {"FLUX_TASK_LOCAL_ID", "FLUX_JOB_SIZE"},
-        {"SLURM_LOCALID", "SLURM_STEP_NUM_TASKS"},
-    };
+static const struct launcher {
+    const char *local_rank, *rank, *count;
+} launchers[] = {
+    {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
+    {"MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE"},
+    {"FLUX_TASK_LOCAL_ID", "FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+    {"SLURM_LOCALID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+};
+
+static const struct launcher *launcher(void) {
     const char *variable = local_rank_variable();
     if (variable && strcmp(variable, "SLURM_LOCALID") == 0 && getenv("SLURM_PTY_PORT")) {
-        return 0; /* the shell of `srun --pty` may be one of many tasks, and start programs alone */
+        return NULL; /* the shell of `srun --pty` may be one of many tasks, and start programs alone
+                      */
     }
     for (size_t i = 0; variable && i < COUNT_OF(launchers); i++) {
-        const char *text = getenv(launchers[i].count);
-        uint64_t count = 0;
-        if (strcmp(variable, launchers[i].rank) == 0 && text &&
-            read_whole(text, 1, INT_MAX, &count)) {
-            return (int)count;
+        if (strcmp(variable, launchers[i].local_rank) == 0) {
+            return &launchers[i];
         }
     }
-    return 0;
+    return NULL;
+}
+
+static int number_in(const char *variable) {
+    const char *text = getenv(variable);
+    uint64_t number = 0;
+    return text && read_whole(text, 0, INT_MAX, &number) ? (int)number : 0;
+}
+
+int launched_count(void) {
+    return launcher() ? number_in(launcher()->count) : 0;
+}
+
+int launched_rank(void) {
+    return launcher() ? number_in(launcher()->rank) : 0;
 }

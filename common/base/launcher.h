@@ -12,4 +12,7 @@ const char *local_rank_variable(void);
 /* How many processes that launcher started, or 0 where it does not say. */
 int launched_count(void);
 
+/* This one's number among them. */
+int launched_rank(void);
+
 #endif

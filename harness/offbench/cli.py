@@ -28,6 +28,7 @@ COMMANDS = {
     "summary": "print a run's tables and findings again",
     "report": "write results as one self-contained HTML page",
     "doctor": "say why OpenMP code does not run on the GPU, and what fixes it",
+    "trace": "run your own program, and say what it did on the GPU",
     "scaling": "project a run's speeds to many GPUs, with a model of SUMMA",
     "new": "start a benchmark for a kernel of your own",
     "cc": "call a config's compiler, with its offload flags and run path",

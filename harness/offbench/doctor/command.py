@@ -59,12 +59,10 @@ def main(args: argparse.Namespace) -> int:
 def _of_file(args: argparse.Namespace, limit: list[str]) -> Diagnosis:
     from offbench.doctor import application  # Only this needs pyelftools.
 
-    def survey(libcuda: str) -> Diagnosis:
-        return node.diagnose(node.any_doctor(), "--node", "--libcuda", libcuda, *limit)
-
     if args.config:
         raise UsageError("--config picks offbench's own builds, so it does not go with FILE")
-    diagnosis = application.diagnose(Path(args.file), args.arch or survey)
+    target = args.arch or (lambda libcuda: node.survey(libcuda, *limit))
+    diagnosis = application.diagnose(Path(args.file), target)
     if args.json:
         print(json.dumps(diagnosis.as_json(), indent=2))
     else:

@@ -3,6 +3,7 @@
 import mmap
 import os
 import stat
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -64,6 +65,17 @@ def read(path: Path) -> Elf:
         raise
     except Exception as error:  # On damaged input, pyelftools raises errors of every kind.
         raise _damaged(path, str(error) or type(error).__name__) from error
+
+
+def symbols(path: Path, is_wanted: Callable[[str], bool]) -> dict[int, str]:
+    """By address. A file that is stripped, or can't be read, has none."""
+    try:
+        with path.open("rb") as file:
+            tables: Any = ELFFile(file).iter_sections("SHT_SYMTAB")
+            every = (symbol for table in tables for symbol in table.iter_symbols())
+            return {symbol["st_value"]: symbol.name for symbol in every if is_wanted(symbol.name)}
+    except Exception:
+        return {}
 
 
 def _mapped(path: Path) -> mmap.mmap:

@@ -5,12 +5,10 @@ import re
 import struct
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
-
-from elftools.elf.elffile import ELFFile
 
 from offbench import images
 from offbench.analysis.words import first_few
+from offbench.doctor import elf
 from offbench.doctor.elf import Elf
 from offbench.doctor.pointers import Pointers
 from offbench.kernel_names import LLVM_KERNEL, Place, place_of
@@ -138,14 +136,5 @@ def _gcc_device_table(memory: Pointers) -> int:
 def _gcc_host_kernels(file: Elf, memory: Pointers, table: range) -> list[Place]:
     """Empty for a stripped file."""
     addresses = {memory.pointer(memory.address_of(offset)) for offset in table[::_POINTER]}
-    data: Any = file.data
-    try:
-        sections: Any = ELFFile(data).iter_sections("SHT_SYMTAB")
-        return [
-            place_of(symbol.name)
-            for section in sections
-            for symbol in section.iter_symbols()
-            if symbol["st_value"] in addresses and "_omp_fn" in symbol.name
-        ]
-    except Exception:  # On damaged input, pyelftools raises errors of every kind.
-        return []
+    outlined = elf.symbols(file.path, lambda name: "_omp_fn" in name)
+    return [place_of(name) for address, name in outlined.items() if address in addresses]

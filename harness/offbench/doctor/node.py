@@ -27,6 +27,11 @@ def diagnose(build: Build, *arguments: str) -> Diagnosis:
         raise OffbenchError(f"{program} gave no diagnosis: {said}") from error
 
 
+def survey(libcuda: str, *arguments: str) -> Diagnosis:
+    """This node alone, as a runtime that asks for that driver library would find it."""
+    return diagnose(any_doctor(), "--node", "--libcuda", libcuda, *arguments)
+
+
 def diagnosis_text(build: Build) -> str:
     """That config's diagnosis, or the reason why there is none."""
     try:

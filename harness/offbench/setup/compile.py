@@ -27,6 +27,7 @@ from offbench.setup import (
     references,
     salvage,
     store,
+    tracer,
 )
 from offbench.setup.built import (
     OBSTACLES,
@@ -111,6 +112,7 @@ def _build(shop: Workshop, programs: Sequence[str], sources: tuple[Path, ...]) -
         if not shipped:
             return build
         runtime = runtime | references.build(variables["ARCH"], tuple(programs))
+        runtime |= {} if shop.chosen.is_cross else tracer.for_shipping()
         libraries.link_into(folder / "lib", runtime)
         benchmarks = sorted((project.workspace() / "bench").glob("*/"))
         skips = {b.name: skip for b in benchmarks if (skip := languages.obstacle(shop.chosen, b))}

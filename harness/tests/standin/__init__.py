@@ -66,7 +66,7 @@ def libraries():
     """The folder with the driver, NVML and CUPTI, built on first use."""
     folder = _built(
         {
-            "libcuda.so.1": CUDA_PARTS,
+            "libcuda.so.1": (*CUDA_PARTS, "-ldl"),
             "libnvidia-ml.so.1": ("nvml.c", "node.c"),
             "libcupti.so.13": ("cupti.c", "node.c", "-ldl"),
         }

@@ -12,6 +12,23 @@ static struct context primaries[MAX_GPUS];
 static _Thread_local struct context *stack[STACK_DEPTH]; // stack[0] stays NULL
 static _Thread_local int top;
 
+// The stand-in CUPTI sets this.
+void (*standin_observer)(const struct shown *call);
+
+void driver_show(struct shown call) {
+    call.context = call.context ? call.context : driver_context();
+    if (standin_observer) {
+        standin_observer(&call);
+    }
+}
+
+int driver_returning(struct shown call, int result) {
+    call.has_returned = true;
+    call.result = result;
+    driver_show(call);
+    return result;
+}
+
 static int64_t context_bytes(void) {
     return node_number("STANDIN_CONTEXT_MIB", 0) * MIB;
 }
@@ -24,11 +41,13 @@ static int open_context(struct context *context, int device, const char *event) 
     *context = (struct context){.device = device, .limits = {1024, MIB, (size_t)8 * MIB}};
     node_charge(driver_gpu(device), context_bytes());
     node_log(event, driver_gpu(device));
+    driver_show((struct shown){RESOURCE, CONTEXT_CREATED, .context = context});
     return SUCCESS;
 }
 
-static void close_context(const struct context *context) {
-    node_charge(driver_gpu(context->device), -context_bytes());
+static void close_context(struct context *context) {
+    driver_show((struct shown){RESOURCE, CONTEXT_ENDING, .context = context});
+    node_charge(driver_gpu(context->device), -context_bytes() - context->stack_charge);
 }
 
 struct context *driver_context(void) {
@@ -50,6 +69,7 @@ int cuDevicePrimaryCtxRetain(struct context **context, int device) {
 }
 
 int cuDevicePrimaryCtxRelease_v2(int device) {
+    driver_show((struct shown){DRIVER_API, CONTEXT_RELEASE, .parameters = &device});
     int error = driver_check(device);
     pthread_mutex_lock(&lock);
     if (!error && primaries[device].references == 0) {
@@ -110,6 +130,7 @@ int cuCtxCreate_v2(struct context **context, unsigned flags, int device) {
 
 // The structure is kept, because allocations and other threads may still point to it.
 int cuCtxDestroy_v2(struct context *context) {
+    driver_show((struct shown){DRIVER_API, CONTEXT_DESTROY, .parameters = (void *)&context});
     close_context(context);
     return context == driver_context() ? cuCtxPopCurrent_v2(NULL) : SUCCESS;
 }

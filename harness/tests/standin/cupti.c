@@ -1,30 +1,55 @@
-// The stand-in libcupti. Every kernel that the stand-in driver launches takes five microseconds.
+// The stand-in libcupti. A kernel takes STANDIN_KERNEL_NS, or five microseconds, and a copy takes
+// a nanosecond for each byte.
+#define _GNU_SOURCE
 #include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stddef.h>
 #include <string.h>
+#include <time.h>
 
 #include "node.h"
+#include "shown.h"
 
 enum { SUCCESS = 0, NO_MORE_RECORDS = 12, NOT_INITIALIZED = 15, HAS_SUBSCRIBER = 39 };
-enum { KERNEL = 3, KERNEL_NANOSECONDS = 5000, DRIVER_API = 1, LAUNCH_KERNEL = 307 };
+enum { COPY = 1, SERIAL_KERNEL = 3, KERNEL = 10, KINDS = 64, IDS = 1024 };
+enum { TO_DEVICE = 1, TO_HOST = 2, PAGEABLE = 1, PINNED = 2, DEVICE = 3 };
 
-// A CUpti_ActivityKernel and a CUpti_CallbackData, with names for the fields that are filled in.
-struct record {
+// A CUpti_ActivityKernel, a CUpti_ActivityMemcpy and a CUpti_CallbackData, with names for the
+// fields that are filled in.
+struct kernel {
     uint32_t kind;
     uint16_t unused_1, registers;
-    uint64_t unused_2, start, end;
-    uint32_t unused_3[11], static_shared, dynamic_shared, unused_4[2], correlation;
-    uint64_t unused_5;
+    uint64_t unused_2, start, end, unused_3;
+    uint32_t device, unused_4[2], grid[3], block[3];
+    uint32_t static_shared, dynamic_shared, unused_5[2], correlation;
+    uint64_t unused_6;
     const char *name;
-    uint64_t unused_6[12];
+    uint64_t unused_7[12];
+};
+
+struct copy {
+    uint32_t kind;
+    uint8_t direction, source, destination, unused_1;
+    uint64_t bytes, start, end;
+    uint32_t device, unused_2[2], correlation;
+};
+
+union record {
+    struct kernel kernel;
+    struct copy copy;
 };
 
 struct call {
-    const void *unused_1[2], *parameters, *unused_2[5];
+    int has_returned;
+    const void *unused_1, *parameters;
+    const int *result;
+    const char *symbol;
+    const void *context, *unused_2[2];
     uint32_t correlation;
 };
 
-typedef void call_handler(void *own, int domain, uint32_t id, const struct call *call);
+typedef void call_handler(void *own, int domain, uint32_t id, const void *data);
 typedef void buffer_giver(uint8_t **buffer, size_t *bytes, size_t *most_records);
 typedef void buffer_taker(void *context, uint32_t stream, uint8_t *buffer, size_t bytes,
                           size_t used);
@@ -32,30 +57,27 @@ typedef void buffer_taker(void *context, uint32_t stream, uint8_t *buffer, size_
 static call_handler *handle_call;
 static buffer_giver *give_buffer;
 static buffer_taker *take_buffer;
+static bool wanted_kinds[KINDS], wanted_calls[RESOURCE + 1][IDS];
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static uint8_t *buffer;
 static size_t buffer_bytes, used_bytes;
 
 int cuptiActivityFlushAll(void) {
+    pthread_mutex_lock(&lock);
     if (buffer) {
         take_buffer(NULL, 0, buffer, buffer_bytes, used_bytes);
     }
     buffer = NULL;
     used_bytes = 0;
+    pthread_mutex_unlock(&lock);
     return SUCCESS;
 }
 
-static void record_launch(const void *function) {
-    static uint32_t launches;
-    const struct call call = {.parameters = (const void *)&function, .correlation = ++launches};
-    handle_call(NULL, DRIVER_API, LAUNCH_KERNEL, &call);
-    const struct record record = {.kind = KERNEL,
-                                  .registers = 40,
-                                  .start = launches,
-                                  .end = launches + KERNEL_NANOSECONDS,
-                                  .static_shared = 1024,
-                                  .dynamic_shared = 512,
-                                  .correlation = launches,
-                                  .name = "__omp_offloading_standin"};
+static void keep(union record record) {
+    if (!wanted_kinds[record.kernel.kind] || node_setting_is("STANDIN_CUPTI", "sees-nothing")) {
+        return;
+    }
+    pthread_mutex_lock(&lock);
     if (!buffer || used_bytes + sizeof record > buffer_bytes) {
         size_t most_records = 0;
         cuptiActivityFlushAll();
@@ -63,19 +85,77 @@ static void record_launch(const void *function) {
     }
     memcpy(buffer + used_bytes, &record, sizeof record);
     used_bytes += sizeof record;
+    pthread_mutex_unlock(&lock);
+}
+
+int cuptiGetDeviceId(const int *context, uint32_t *device) {
+    *device = (uint32_t)*context;
+    return SUCCESS;
+}
+
+static void record_work(const struct shown *call, uint32_t correlation) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const uint64_t start = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    const uint32_t device = call->context ? (uint32_t)*(const int *)call->context : 0;
+    if (call->id == LAUNCH_KERNEL) {
+        const struct shown_launch *launch = call->parameters;
+        struct kernel kernel = {.kind = wanted_kinds[KERNEL] ? KERNEL : SERIAL_KERNEL,
+                                .registers = 40,
+                                .start = start,
+                                .end = start + (uint64_t)node_number("STANDIN_KERNEL_NS", 5000),
+                                .device = device,
+                                .static_shared = 1024,
+                                .dynamic_shared = 512,
+                                .correlation = correlation,
+                                .name = call->kernel};
+        memcpy(kernel.grid, launch->grid, sizeof kernel.grid);
+        memcpy(kernel.block, launch->block, sizeof kernel.block);
+        keep((union record){.kernel = kernel});
+    } else if (call->id >= COPY_IN && call->id <= COPY_OUT_LATER) {
+        const uint64_t bytes = ((const struct shown_copy *)call->parameters)->bytes;
+        const uint8_t host = call->is_pinned ? PINNED : PAGEABLE;
+        const bool is_in = call->id == COPY_IN;
+        keep((union record){.copy = {COPY, is_in ? TO_DEVICE : TO_HOST, is_in ? host : DEVICE,
+                                     is_in ? DEVICE : host, .bytes = bytes, .start = start,
+                                     .end = start + bytes, .device = device,
+                                     .correlation = correlation}});
+    }
+}
+
+static void observe(const struct shown *shown) {
+    static atomic_uint calls;
+    static _Thread_local uint32_t correlation;
+    correlation = shown->has_returned ? correlation : ++calls;
+    const struct call call = {shown->has_returned,       .parameters = shown->parameters,
+                              .result = &shown->result,  .symbol = shown->kernel,
+                              .context = shown->context, .correlation = correlation};
+    if (wanted_calls[shown->domain][shown->id]) {
+        const void *resource = (const void *)&shown->context;
+        handle_call(NULL, shown->domain, shown->id, shown->domain == RESOURCE ? resource : &call);
+    }
+    if (shown->has_returned && shown->result == SUCCESS) {
+        record_work(shown, correlation);
+    }
 }
 
 int cuptiSubscribe(void **subscriber, call_handler *handler) {
-    *subscriber = (void *)&handle_call;
-    handle_call = handler;
-    if (node_setting_is("STANDIN_CUPTI", "is-held")) {
+    if (handle_call || node_setting_is("STANDIN_CUPTI", "is-held")) {
         return HAS_SUBSCRIBER;
     }
-    return node_setting_is("STANDIN_CUPTI", "refuses") ? NOT_INITIALIZED : SUCCESS;
+    if (node_setting_is("STANDIN_CUPTI", "refuses")) {
+        return NOT_INITIALIZED;
+    }
+    *subscriber = (void *)&handle_call;
+    handle_call = handler;
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    *(void (**)(const struct shown *))dlsym(driver, "standin_observer") = observe;
+    return SUCCESS;
 }
 
-int cuptiEnableCallback(void) {
-    return SUCCESS;
+int cuptiEnableCallback(uint32_t enable, const void *subscriber, int domain, uint32_t id) {
+    wanted_calls[domain][id] = enable;
+    return subscriber ? SUCCESS : NOT_INITIALIZED;
 }
 
 int cuptiActivityRegisterCallbacks(buffer_giver *giver, buffer_taker *taker) {
@@ -85,16 +165,13 @@ int cuptiActivityRegisterCallbacks(buffer_giver *giver, buffer_taker *taker) {
 }
 
 int cuptiActivityEnable(int kind) {
-    void (**on_launch)(const void *) = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "standin_on_launch");
-    if (kind == KERNEL && !node_setting_is("STANDIN_CUPTI", "sees-nothing")) {
-        *on_launch = record_launch;
-    }
+    wanted_kinds[kind] = true;
     node_log("tracing", 0);
     return SUCCESS;
 }
 
 int cuptiActivityGetNextRecord(const uint8_t *records, size_t used, const uint8_t **record) {
-    *record = *record ? *record + sizeof(struct record) : records;
+    *record = *record ? *record + sizeof(union record) : records;
     return *record < records + used ? SUCCESS : NO_MORE_RECORDS;
 }
 

@@ -1,5 +1,6 @@
 // Initialisation, and the devices that CUDA_VISIBLE_DEVICES leaves visible.
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,11 +55,21 @@ static int initialisation_fault(void) {
     return (int)node_number("STANDIN_INIT", SUCCESS);
 }
 
+static void inject(void) {
+    const char *path = getenv("CUDA_INJECTION64_PATH");
+    void *library = path ? dlopen(path, RTLD_NOW) : NULL;
+    int (*start)(void) = library ? (int (*)(void))dlsym(library, "InitializeInjection") : NULL;
+    if (start) {
+        start();
+    }
+}
+
 int cuInit(unsigned flags) {
     const int fault = flags ? INVALID_VALUE : initialisation_fault();
     if (fault || initialised) {
         return fault;
     }
+    inject();
     const char *selection = getenv("CUDA_VISIBLE_DEVICES");
     if (selection) {
         select_visible(selection);

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "shown.h"
+
 enum {
     SUCCESS = 0,
     INVALID_VALUE = 1,
@@ -24,6 +26,7 @@ struct context {
     int device; // the CUDA ordinal, which counts only the visible GPUs
     int references;
     size_t limits[CONTEXT_LIMITS];
+    int64_t stack_charge; // for threads' private data beyond the default
 };
 
 // SUCCESS if `device` is a CUDA ordinal, else the driver's error.
@@ -37,6 +40,10 @@ struct context *driver_context(void);
 
 // Memory for a module's variable, which is part of what the context costs.
 int driver_allocate_global(void **pointer, size_t size);
+
+// Shows a call as it starts, and again with its result, which the second returns.
+void driver_show(struct shown call);
+int driver_returning(struct shown call, int result);
 
 // Exports the function `target` under a second name.
 #define ALIAS(name, target) extern __typeof__(target)(name) __attribute__((alias(#target)))

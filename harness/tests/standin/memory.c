@@ -75,7 +75,10 @@ int driver_allocate_global(void **pointer, size_t size) {
 }
 
 int cuMemAlloc_v2(void **pointer, size_t size) {
-    return allocate(pointer, size, DEVICE);
+    const uint64_t parameters[] = {(uintptr_t)pointer, size};
+    const struct shown call = {DRIVER_API, MEM_ALLOC, .parameters = parameters};
+    driver_show(call);
+    return driver_returning(call, allocate(pointer, size, DEVICE));
 }
 ALIAS(cuMemAllocAsync, cuMemAlloc_v2);
 
@@ -89,6 +92,7 @@ int cuMemAllocHost_v2(void **pointer, size_t size) {
 ALIAS(cuMemHostAlloc, cuMemAllocHost_v2);
 
 int cuMemFree_v2(void *pointer) {
+    driver_show((struct shown){DRIVER_API, MEM_FREE, .parameters = (void *)&pointer});
     pthread_mutex_lock(&lock);
     struct block **link = link_to(pointer);
     struct block *block = *link;
@@ -176,11 +180,28 @@ int cuMemcpy(void *to, const void *from, size_t size) {
     return SUCCESS;
 }
 ALIAS(cuMemcpyAsync, cuMemcpy);
-ALIAS(cuMemcpyHtoD_v2, cuMemcpy);
-ALIAS(cuMemcpyDtoH_v2, cuMemcpy);
 ALIAS(cuMemcpyDtoD_v2, cuMemcpy);
-ALIAS(cuMemcpyHtoDAsync_v2, cuMemcpy);
-ALIAS(cuMemcpyDtoHAsync_v2, cuMemcpy);
+
+static int copy_shown(uint32_t id, void *to, const void *from, size_t size) {
+    const struct shown_copy parameters = {to, from, size};
+    const bool is_pinned = find(id == COPY_IN ? from : to).kind == PINNED;
+    const struct shown call = {DRIVER_API, id, &parameters, .is_pinned = is_pinned};
+    driver_show(call);
+    return driver_returning(call, cuMemcpy(to, from, size));
+}
+
+int cuMemcpyHtoD_v2(void *to, const void *from, size_t size) {
+    return copy_shown(COPY_IN, to, from, size);
+}
+ALIAS(cuMemcpyHtoDAsync_v2, cuMemcpyHtoD_v2);
+
+int cuMemcpyDtoH_v2(void *to, const void *from, size_t size) {
+    return copy_shown(COPY_OUT, to, from, size);
+}
+
+int cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t size) {
+    return copy_shown(COPY_OUT_LATER, to, from, size);
+}
 
 int cuMemcpyDtoDAsync_v2(void *to, const void *from, size_t size) {
     if (driver_context()) {

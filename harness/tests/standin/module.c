@@ -66,7 +66,9 @@ int cuModuleGetGlobal_v2(void **pointer, size_t *size, const char *module, const
     return error;
 }
 
-static const char probe[] = "the kernel of device_open";
+struct function {
+    const char *module, *name;
+};
 
 static bool has_kernel(const char *module, const char *name) {
     char entry[4096];
@@ -74,19 +76,29 @@ static bool has_kernel(const char *module, const char *name) {
     return is_cubin(module) ? size_in_cubin(module, name) > 0 : strstr(module, entry) != NULL;
 }
 
-int cuModuleGetFunction(const char **function, const char *module, const char *name) {
-    *function = strstr(name, "_probe_l") ? probe : module;
-    return has_kernel(module, name) ? SUCCESS : NOT_FOUND;
+int cuModuleGetFunction(struct function **function, const char *module, const char *name) {
+    if (!has_kernel(module, name)) {
+        return NOT_FOUND;
+    }
+    *function = malloc(sizeof **function);
+    if (*function) {
+        **function = (struct function){module, strdup(name)};
+    }
+    return *function ? SUCCESS : OUT_OF_MEMORY;
 }
 
-int cuFuncGetModule(const char **module, const char *function) {
-    *module = function;
+int cuFuncGetModule(const char **module, const struct function *function) {
+    *module = function->module;
     return SUCCESS;
+}
+
+static int stack_bytes(void) {
+    return (int)node_number("STANDIN_STACK_BYTES", 48);
 }
 
 int cuFuncGetAttribute(int *value, int attribute) {
     enum { MAX_THREADS = 0, LOCAL_BYTES = 3, REGISTERS = 4 };
-    *value = attribute == LOCAL_BYTES ? 48 : 0;
+    *value = attribute == LOCAL_BYTES ? stack_bytes() : 0;
     if (attribute == MAX_THREADS || attribute == REGISTERS) {
         *value = attribute == MAX_THREADS ? 1024 : 32;
     }
@@ -130,26 +142,35 @@ static void pretend_to_probe(void **extra) {
     memcpy(((void **)extra[1])[1], proof, sizeof proof);
 }
 
-// The stand-in CUPTI sets this.
-void (*standin_on_launch)(const void *function);
+// As the real driver does, for every thread that an H100 can hold.
+static void reserve_stacks(struct context *context) {
+    const int64_t needed = (int64_t)(stack_bytes() - 1024) * 132 * 2048;
+    if (needed > context->stack_charge) {
+        node_charge(driver_gpu(context->device), needed - context->stack_charge);
+        context->stack_charge = needed;
+    }
+}
 
-int cuLaunchKernel(const char *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                   void *stream, void **parameters, void **extra) {
-    (void)grid_x, (void)grid_y, (void)grid_z, (void)block_x, (void)block_y, (void)block_z;
+int cuLaunchKernel(const struct function *function, unsigned grid_x, unsigned grid_y,
+                   unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z,
+                   unsigned shared_bytes, void *stream, void **parameters, void **extra) {
     (void)shared_bytes, (void)stream, (void)parameters;
     if (!driver_context()) {
         return INVALID_CONTEXT;
     }
+    const struct shown_launch launch = {
+        function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}};
+    const struct shown call = {DRIVER_API, LAUNCH_KERNEL, &launch, .kernel = function->name};
+    driver_show(call);
     node_log("launch", driver_gpu(driver_context()->device));
-    if (standin_on_launch) {
-        standin_on_launch(function);
-    }
-    if (function == probe && extra && node_setting_is("STANDIN_LAUNCH", "probe")) {
+    reserve_stacks(driver_context());
+    const bool is_probe = strstr(function->name, "_probe_l"); // the kernel of device_open
+    if (is_probe && extra && node_setting_is("STANDIN_LAUNCH", "probe")) {
         pretend_to_probe(extra);
     }
     while (node_setting_is("STANDIN_LAUNCH", "hang")) {
         pause();
     }
-    return node_setting_is("STANDIN_LAUNCH", "fail") ? LAUNCH_FAILED : SUCCESS;
+    const bool fails = node_setting_is("STANDIN_LAUNCH", "fail");
+    return driver_returning(call, fails ? LAUNCH_FAILED : SUCCESS);
 }

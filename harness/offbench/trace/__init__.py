@@ -1,0 +1,1 @@
+"""`offbench trace`: what a user's own program did on the GPU."""

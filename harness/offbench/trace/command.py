@@ -1,0 +1,109 @@
+"""`offbench trace`."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from offbench.errors import DeviceUnavailableError, OffbenchError, UsageError
+from offbench.output.text import Terminal
+from offbench.trace import launch, meeting, report, summary, timeline
+from offbench.trace.report import Report
+from offbench.trace.sight import KINDS, OF_GPUS_ALONE
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [OPTIONS] -- COMMAND..."
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write all of it as JSON")
+    parser.add_argument("--timeline", type=Path, metavar="FILE", help="write a file for Perfetto")
+    parser.add_argument(
+        "--fail-on",
+        type=_kinds,
+        action="extend",
+        default=[],
+        metavar="KIND,...",
+        help=f"exit with 1 on such a finding: {', '.join(KINDS)}",
+    )
+    parser.add_argument(
+        "--no-hash", action="store_true", help="don't read the data, and so miss repeated transfers"
+    )
+    parser.add_argument(
+        "--folder",
+        type=Path,
+        metavar="DIR",
+        help="where processes keep their records meanwhile; a job's nodes must share it",
+    )
+    parser.add_argument(
+        "words", nargs=argparse.REMAINDER, metavar="COMMAND", help="a program, script or launcher"
+    )
+
+
+def _kinds(text: str) -> list[str]:
+    kinds = [kind.strip() for kind in text.split(",")]
+    for unknown in (kind for kind in kinds if kind not in KINDS):
+        raise argparse.ArgumentTypeError(f"{unknown!r} is not one of {', '.join(KINDS)}")
+    return kinds
+
+
+def main(args: argparse.Namespace) -> int:
+    words = args.words[1:] if args.words[:1] == ["--"] else args.words
+    program, hashing = launch.program_of(words), not args.no_hash
+    _check(args, program)
+    place = meeting.join(words, args.folder)
+    reports = place.ranks == 1
+    try:
+        env = launch.environment(place.folder, events=bool(args.timeline), hashing=hashing)
+        status = launch.run(words, env)
+        reports = place.reports(has_failed=status != 0)
+        if reports:
+            found = report.of(words, program, status, place.folder, hashing=hashing)
+            _write(found, args)
+            status = status or _judged(found, args.fail_on)
+    finally:
+        if reports:
+            place.close()
+    sys.stderr.flush()
+    return launch.end_by(-status) if status < 0 else status
+
+
+def _check(args: argparse.Namespace, program: Path) -> None:
+    """Before the run, which may be long."""
+    if args.no_hash and "repeated-transfer" in args.fail_on:
+        raise UsageError("--fail-on repeated-transfer needs the hashing that --no-hash turns off.")
+    outputs = [path for path in (args.json, args.timeline) if path]
+    if len({path.resolve() for path in [*outputs, program]}) <= len(outputs):
+        raise UsageError("--json, --timeline and the program must be different files.")
+    for path in outputs:
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise UsageError(f"{path} can't be written. Name a file in a folder that exists.")
+
+
+def _write(found: Report, args: argparse.Namespace) -> None:
+    """Standard output is the program's. The files come first, in case the terminal is gone."""
+    try:
+        if args.json:
+            _save(args.json, [json.dumps(found.as_json(), indent=2), "\n"])
+        if args.timeline:
+            _save(args.timeline, timeline.lines(found))
+    finally:
+        page = Terminal(colour=sys.stderr.isatty() and not os.getenv("NO_COLOR"))
+        sys.stderr.write("".join(summary.lines(found, page)))
+
+
+def _save(path: Path, lines: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(lines)
+
+
+def _judged(found: Report, kinds: list[str]) -> int:
+    """A gate must not pass for want of looking. Emulated devices can't have a GPU's faults."""
+    if failed := sorted({finding.kind for finding in found.findings}.intersection(kinds)):
+        print(f"offbench trace: --fail-on found {', '.join(failed)}.", file=sys.stderr)
+        return OffbenchError.exit_code
+    unchecked = found.sight.unchecked - (OF_GPUS_ALONE if found.sight.is_emulated else set())
+    if blind := sorted(unchecked.intersection(kinds)):
+        print(f"offbench trace: --fail-on could not look for {', '.join(blind)}.", file=sys.stderr)
+        return DeviceUnavailableError.exit_code
+    return 0

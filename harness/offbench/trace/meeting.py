@@ -1,0 +1,104 @@
+"""The folder in which processes keep their ledgers, and which of a job's ranks reports on them."""
+
+import contextlib
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from offbench.errors import UsageError
+
+_PREFIX = ".offbench-trace-"
+_LAUNCHERS = re.compile(r"(mpirun|mpiexec|srun|flux|prterun|aprun|jsrun)\b")
+_SCHEDULER_JOBS = ("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_URI")
+_RANKS = {  # Slurm comes last: a launcher inside a job passes the job's own variables on.
+    "OMPI_COMM_WORLD_RANK": "OMPI_COMM_WORLD_SIZE",
+    "MV2_COMM_WORLD_RANK": "MV2_COMM_WORLD_SIZE",
+    "PMI_RANK": "PMI_SIZE",
+    "FLUX_TASK_RANK": "FLUX_JOB_SIZE",
+    "SLURM_PROCID": "SLURM_STEP_NUM_TASKS",
+}
+_JOB_NAMES = (
+    "PMIX_NAMESPACE",
+    "OMPI_MCA_ess_base_jobid",
+    "FLUX_JOB_ID",
+    "SLURM_JOB_ID",
+    "SLURM_STEP_ID",
+)
+_GRACE_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """`ranks` is 1 unless a launcher started this command once for each."""
+
+    folder: Path
+    rank: int = 0
+    ranks: int = 1
+
+    def reports(self, *, has_failed: bool) -> bool:
+        """True for one rank: the last to end, or one that failed, whose end will end the rest."""
+        try:
+            (self.folder / f"ended-{self.rank}").touch()
+            deadline = time.monotonic() + _GRACE_SECONDS
+            while has_failed and not self._have_all_ended() and time.monotonic() < deadline:
+                time.sleep(0.05)
+            if not (has_failed or self._have_all_ended()):
+                return False
+            (self.folder / "reporter").mkdir()
+        except FileNotFoundError:
+            return False
+        except FileExistsError:
+            self._wait_for_report(60 if has_failed else 0)
+            return False
+        return True
+
+    def _have_all_ended(self) -> bool:
+        return sum(name.startswith("ended-") for name in os.listdir(self.folder)) >= self.ranks
+
+    def _wait_for_report(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while self.folder.exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+
+    def close(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def join(words: Sequence[str], parent: Path | None) -> Meeting:
+    """Other nodes see the working folder, as a rule, and not this one's temporary folder."""
+    rank, ranks = _place_in_job()
+    may_spread = _LAUNCHERS.match(Path(words[0]).name) or any(map(os.getenv, _SCHEDULER_JOBS))
+    shares = (ranks > 1 or may_spread) and os.access(".", os.W_OK)
+    parent = (parent or Path("." if shares else tempfile.gettempdir())).absolute()
+    try:
+        if ranks == 1:
+            return Meeting(Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent)))
+        folder = parent / f"{_PREFIX}{_job_name()}"
+        folder.mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"can't write in {parent}: {error.strerror}. Give --folder.") from error
+    return Meeting(folder, rank, ranks)
+
+
+def _place_in_job() -> tuple[int, int]:
+    for rank, count in _RANKS.items():
+        numbers = os.getenv(rank, ""), os.getenv(count, "")
+        is_shell = rank == "SLURM_PROCID" and "SLURM_PTY_PORT" in os.environ
+        if all(map(str.isdecimal, numbers)) and not is_shell:
+            return int(numbers[0]), max(int(numbers[1]), 1)
+    return 0, 1
+
+
+def _job_name() -> str:
+    """The same for every rank of one launch. MPICH's has no name but its launcher's port."""
+    parts = [str(os.getuid()), *(os.getenv(name, "") for name in _JOB_NAMES)]
+    with contextlib.suppress(OSError):
+        parent = Path(f"/proc/{os.getppid()}/cmdline").read_text(errors="replace")
+        parts += re.findall(r"--control-port\0([^\0]+)", parent)
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]

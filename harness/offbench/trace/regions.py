@@ -1,0 +1,183 @@
+"""Every process's sites and kernels, summed by their place in the source."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from offbench.kernel_names import place_of
+from offbench.trace import sources
+from offbench.trace.ledger import C, Ledger, text
+from offbench.trace.sources import Address, Source
+
+_CONSTRUCTS = {C.TARGET: "target", C.DATA: "data", C.DATA_END: "data end", C.UPDATE: "update"}
+_CONSTRUCTS |= {C.ALLOCATION: "omp_target_alloc", C.MEMCPY: "omp_target_memcpy"}
+_LEAST_BYTES_OUTSIDE = 1024  # A runtime's own start copies less.
+
+
+@dataclass(eq=False)
+class Region:
+    """A construct, a `kernel` that came from none, or the copies `outside` all of them."""
+
+    construct: str
+    source: Source
+    module: str
+    sites: list[tuple[Ledger, Any]] = field(default_factory=list)
+    kernels: list[tuple[Ledger, Any]] = field(default_factory=list)
+
+    def total(self, name: str) -> int:
+        return sum(getattr(site, name) for _, site in self.sites)
+
+    def of_kernels(self, name: str) -> int:
+        return sum(getattr(kernel, name) for _, kernel in self.kernels)
+
+    @property
+    def place(self) -> str:
+        source = self.source
+        if source.file:
+            return f"{Path(source.file).name}:{source.line} ({source.function})"
+        return str(source.kernel or source.function)
+
+    @property
+    def calls(self) -> int:
+        """The end of a data region is no call of its own."""
+        counts = Counter[int]()
+        for _, site in self.sites:
+            counts[site.construct] += site.calls
+        return max(counts.values(), default=self.on_device)
+
+    @property
+    def on_device(self) -> int:
+        if self.sites:
+            return self.total("on_device")
+        return sum(max(kernel.launches, kernel.timed) for _, kernel in self.kernels)
+
+    @property
+    def longest(self) -> tuple[Ledger, Any] | None:
+        timed = [each for each in self.kernels if each[1].timed]
+        return max(timed, key=lambda each: each[1].longest_ns, default=None)
+
+    @property
+    def device_seconds(self) -> float | None:
+        return self.of_kernels("device_ns") / 1e9 if self.longest else None
+
+    @property
+    def host_seconds(self) -> float | None:
+        is_timed = self.sites and self.construct != "outside"
+        return self.total("host_ns") / 1e9 if is_timed else None
+
+    def bytes_moved(self, way: str) -> int | None:
+        """`in` or `out`. The program's own bytes where the hooks see them, else the driver's."""
+        counts = [_bytes_moved(ledger, site, way) for ledger, site in self.sites]
+        return None if None in counts else sum(filter(None, counts))
+
+    def as_json(self) -> dict[str, Any]:
+        kernel = self.longest[1] if self.longest else None
+        is_traced = all(ledger.has_cupti for ledger, _ in self.sites)
+        stacks = [each.stack_bytes for _, each in self.kernels if each.stack_bytes >= 0]
+        gpus = {text(ledger.head.gpus[each.gpu].uuid) for ledger, each in self.kernels}
+        return {
+            "file": self.source.file,
+            "line": self.source.line,
+            "function": self.source.function,
+            "construct": self.construct,
+            "module": self.module,
+            "calls": self.calls,
+            "on_device": self.on_device,
+            "on_host": self.total("on_host"),
+            "bytes_to_device": self.bytes_moved("in"),
+            "bytes_from_device": self.bytes_moved("out"),
+            "driver_bytes_to_device": self.total("copied_in") if is_traced else None,
+            "driver_bytes_from_device": self.total("copied_out") if is_traced else None,
+            "ranks": sorted({ledger.head.rank for ledger, _ in self.sites + self.kernels}),
+            "devices": self.devices,
+            "gpus": sorted(gpus - {""}),
+            "teams": kernel and kernel.blocks,
+            "threads": kernel and kernel.block_threads,
+            "registers": kernel and kernel.registers,
+            "stack_bytes": max(stacks, default=None),
+            "host_seconds": self.host_seconds,
+            "device_seconds": self.device_seconds,
+            "timed_launches": self.of_kernels("timed"),
+            "copy_seconds": self.total("copy_ns") / 1e9 if is_traced else None,
+        }
+
+    @property
+    def devices(self) -> list[int]:
+        """OpenMP's numbers of those that it used."""
+        used = (site for _, site in self.sites if site.on_device or site.construct != C.TARGET)
+        return sorted({site.device for site in used if site.device >= 0})
+
+
+def _bytes_moved(ledger: Ledger, site: Any, way: str) -> int | None:
+    if ledger.sees_data_of(site):
+        return int(getattr(site, f"bytes_{way}"))
+    if site.construct == C.TARGET and not site.on_device:
+        return 0
+    return int(getattr(site, f"copied_{way}")) if ledger.has_cupti else None
+
+
+class Regions:
+    """`of_site` and `of_kernel` go by a ledger's file and the index in it."""
+
+    def __init__(self, ledgers: Sequence[Ledger]) -> None:
+        self._sources = sources.of_sites(ledgers)
+        self._by_key: dict[Hashable, Region] = {}
+        self.of_site: dict[tuple[Path, int], Region] = {}
+        self.of_kernel: dict[tuple[Path, int], Region] = {}
+        for ledger in ledgers:
+            for index, site in sorted(enumerate(ledger.sites), key=lambda at: at[1].construct):
+                if region := self._for_site(ledger, site):
+                    region.sites.append((ledger, site))
+                    self.of_site[ledger.path, index] = region
+            for index, kernel in enumerate(ledger.kernels):
+                region = self.of_kernel[ledger.path, index] = self._for_kernel(ledger, kernel)
+                region.kernels.append((ledger, kernel))
+
+    def longest_first(self) -> list[Region]:
+        def seconds(region: Region) -> float:
+            times = region.host_seconds, region.device_seconds, region.total("copy_ns") / 1e9
+            return max(each or 0 for each in times)
+
+        return sorted(self._by_key.values(), key=seconds, reverse=True)
+
+    def _for_site(self, ledger: Ledger, site: Any) -> Region | None:
+        if site.construct == C.OUTSIDE:
+            # The copies of libgomp's deferred tasks are already counted at their constructs.
+            moved = 0 if ledger.head.deferred_gomp_calls else site.copied_in + site.copied_out
+            if moved < _LEAST_BYTES_OUTSIDE:
+                return None
+            outside = Region("outside", Source("copies outside any construct"), "")
+            return self._by_key.setdefault("outside", outside)
+        address: Address = ledger.module_of(site), site.offset
+        source, construct = self._sources[address], _CONSTRUCTS[site.construct]
+        # Inlining and unrolling give one line many addresses.
+        where = source if source.file and construct != "target" else address
+        if construct == "data end" and ("data", where) in self._by_key:
+            construct = "data"
+        return self._by_key.setdefault((construct, where), Region(construct, source, address[0]))
+
+    def _for_kernel(self, ledger: Ledger, kernel: Any) -> Region:
+        """A deferred kernel may be launched anywhere, so its name comes before where it was."""
+        name = text(kernel.name)
+        place = place_of(name)
+        targets = {
+            index: self.of_site[ledger.path, index]
+            for index, site in enumerate(ledger.sites)
+            if site.construct == C.TARGET
+        }
+        named = list(dict.fromkeys(r for r in targets.values() if r.source.kernel == place))
+        within = targets.get(kernel.site)
+        if within and (within in named or not within.source.kernel):
+            if not within.source.kernel and not within.source.file:  # The file is stripped.
+                within.source = Source(place.function, line=place.line, kernel=place)
+            return within
+        if len(named) == 1:
+            return named[0]
+        if ("kernel", name) not in self._by_key:
+            program = text(ledger.head.program)
+            self._by_key["kernel", name] = Region(
+                "kernel", sources.of_kernel(program, name), program
+            )
+        return self._by_key["kernel", name]

@@ -1,0 +1,75 @@
+"""A whole trace: its regions, its memory, its findings and its limits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from offbench.trace import ledger, memory, placement, sight, space, speed
+from offbench.trace.finding import Finding
+from offbench.trace.ledger import Ledger
+from offbench.trace.memory import Holding
+from offbench.trace.regions import Regions
+from offbench.trace.sight import Sight
+
+
+@dataclass(frozen=True)
+class Report:
+    """`status` is the command's exit code, or minus the signal that ended it."""
+
+    words: Sequence[str]
+    status: int
+    ledgers: list[Ledger]
+    regions: Regions
+    holdings: list[Holding]
+    findings: list[Finding]
+    sight: Sight
+
+    @property
+    def hash_seconds(self) -> float:
+        return sum(int(each.head.hash_ns) for each in self.ledgers) / 1e9
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "command": list(self.words),
+            "exit_code": self.status if self.status >= 0 else None,
+            "signal": -self.status if self.status < 0 else None,
+            "processes": [
+                {
+                    "hostname": ledger.text(each.head.host),
+                    "pid": each.head.pid,
+                    "rank": each.head.rank,
+                    "program": ledger.text(each.head.program),
+                    "seconds": each.seconds,
+                    "exited": bool(each.head.has_exited),
+                    "cupti": each.has_cupti,
+                }
+                for each in self.ledgers
+            ],
+            "regions": [region.as_json() for region in self.regions.longest_first()],
+            "memory": [holding.as_json() for holding in self.holdings],
+            "findings": [finding.as_json() for finding in self.findings],
+            "unchecked": sorted(self.sight.unchecked),
+            "limits": self.sight.limits,
+            "hash_seconds": self.hash_seconds,
+        }
+
+
+def of(words: Sequence[str], program: Path, status: int, folder: Path, *, hashing: bool) -> Report:
+    ledgers = ledger.read_all(folder)
+    joined, holdings = Regions(ledgers), memory.holdings(ledgers)
+    seen = sight.of(program, ledgers, ledger.ranks_loaded(folder), hashing=hashing)
+    regions = joined.longest_first()
+    findings = [
+        *placement.no_offload(program, ledgers, seen),
+        *placement.fallbacks(regions),
+        *speed.repeated_transfers(regions),
+        *speed.pageable_copies(ledgers, regions),
+        *speed.low_parallelism(regions),
+        *space.private_memory(regions),
+        *space.idle_gpus(holdings),
+        *space.misplaced_data(regions),
+        *space.growing_memory(regions),
+    ]
+    findings.sort(key=lambda finding: finding.share, reverse=True)
+    return Report(words, status, ledgers, joined, holdings, findings, seen)

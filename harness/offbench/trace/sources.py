@@ -1,0 +1,100 @@
+"""Where in the source a site is, from what its file says of the address."""
+
+import re
+import shutil
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from offbench.doctor import elf
+from offbench.doctor.pointers import Pointers
+from offbench.kernel_names import LLVM_KERNEL, Place, place_of
+from offbench.trace.ledger import C, Ledger, text
+
+_POINTER = 8
+
+
+@dataclass(frozen=True)
+class Source:
+    """`kernel` is what a target region's kernel will be called."""
+
+    function: str
+    file: str | None = None
+    line: int | None = None
+    kernel: Place | None = None
+
+
+Address = tuple[str, int]  # A file, and an address as that file has it.
+
+
+def of_sites(ledgers: Sequence[Ledger]) -> dict[Address, Source]:
+    by_module: dict[str, dict[int, Any]] = defaultdict(dict)
+    for ledger in ledgers:
+        for site in ledger.sites[1:]:
+            by_module[ledger.module_of(site)][site.offset] = site
+    return {
+        (module, offset): source
+        for module, sites in by_module.items()
+        for offset, source in _of_module(module, sites).items()
+    }
+
+
+def of_kernel(program: str, name: str) -> Source:
+    """For one that no hook saw. GCC's OpenACC kernels each have a twin on the host."""
+    place = place_of(name)
+    if place.number is not None:
+        twins = elf.symbols(Path(program), name.replace("$", ".").__eq__)
+        for found in filter(None, _looked_up(program, list(twins))):
+            return found
+    return Source(place.function, line=place.line, kernel=place)
+
+
+def _of_module(module: str, sites: dict[int, Any]) -> dict[int, Source]:
+    # An address that a call returns to may already belong to the next line.
+    calls = [offset - (site.construct != C.TARGET) for offset, site in sites.items()]
+    found = dict(zip(sites, _looked_up(module, calls), strict=False))
+    kernels = [
+        at for at, site in sites.items() if (site.construct, site.runtime) == (C.TARGET, C.LLVM)
+    ]
+    found |= _clang_kernels(module, kernels)
+    sources = {}
+    for offset, site in sites.items():
+        known = found.get(offset) or Source(f"{Path(module).name or '?'}+{offset:#x}")
+        said = re.fullmatch(r";?(.*);([^;]*);([1-9]\d*);\d+;;", text(site.source))
+        function = known.function if known.kernel or not said else said[2]
+        sources[offset] = Source(function, said[1], int(said[3]), known.kernel) if said else known
+    return sources
+
+
+def _looked_up(module: str, addresses: Sequence[int]) -> Iterable[Source | None]:
+    if not addresses or not shutil.which("addr2line") or not Path(module).is_file():
+        return
+    asked = "".join(f"{address:#x}\n" for address in addresses).encode()
+    command = ["addr2line", "--functions", "--exe", module]
+    answer = subprocess.run(command, input=asked, capture_output=True, check=False).stdout
+    lines = text(answer).splitlines()
+    for symbol, where in zip(lines[::2], lines[1::2], strict=False):
+        place, known = place_of(symbol), re.match(r"(.+):([1-9]\d*)", where)
+        file, line = (known[1], int(known[2])) if known else (None, None)
+        kernel = place if place.number is not None else None
+        yield None if symbol == "??" else Source(place.function, file, line, kernel)
+
+
+def _clang_kernels(module: str, addresses: Sequence[int]) -> dict[int, Source | None]:
+    """Clang's offload entry has a region's address, and next the name of its kernel."""
+    found: dict[int, Source | None] = dict.fromkeys(addresses)
+    if not addresses:
+        return found
+    try:
+        memory = Pointers(elf.read(Path(module)))
+    except elf.UnreadableError:
+        return found
+    for address in addresses:
+        names = (memory.text(memory.pointer(at + _POINTER)) for at in memory.holders_of(address))
+        if name := next((each for each in names if re.fullmatch(LLVM_KERNEL, each.encode())), ""):
+            place = place_of(name)
+            found[address] = Source(place.function, line=place.line, kernel=place)
+    return found

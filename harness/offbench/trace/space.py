@@ -1,0 +1,115 @@
+"""Findings that cost memory: `private-memory`, `stray-context` and `growing-memory`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from offbench.analysis.words import bytes_text, counted, first_few
+from offbench.trace.finding import Finding
+from offbench.trace.ledger import C, Ledger
+from offbench.trace.memory import Holding
+from offbench.trace.regions import Region
+
+_DEFAULT_STACK = 1024
+_LARGE_RESERVE = 512 << 20
+_LEAST_MAPPED = 1024
+_LEAST_RISES = 4
+_USUAL_GPU_BYTES = 80 << 30  # Only to rank findings where the GPU's own size is not known.
+
+
+def _share(ledger: Ledger, size: int) -> float:
+    return size / int(max(gpu.total_bytes for gpu in ledger.head.gpus) or _USUAL_GPU_BYTES)
+
+
+def private_memory(regions: Sequence[Region]) -> Iterator[Finding]:
+    def reserved(ledger: Ledger, kernel: Any) -> int:
+        threads = ledger.head.gpus[kernel.gpu].resident_threads
+        return int((kernel.stack_bytes - _DEFAULT_STACK) * threads)
+
+    for region in regions:
+        if not region.kernels:
+            continue
+        ledger, kernel = max(region.kernels, key=lambda each: reserved(*each))
+        if (size := reserved(ledger, kernel)) >= _LARGE_RESERVE:
+            said = (
+                f"{region.place} has {kernel.stack_bytes:,} bytes of private data in each thread. "
+                f"The driver reserves that for every thread that GPU {kernel.gpu} can hold, "
+                f"{bytes_text(size)}, until the process ends."
+            )
+            fix = (
+                "Shrink the private array, make it a team's, or replace it with slices of one "
+                "omp_target_alloc for a fixed number of teams."
+            )
+            yield Finding("private-memory", said, fix, _share(ledger, size), region, size=size)
+
+
+def idle_gpus(holdings: Sequence[Holding]) -> Iterator[Finding]:
+    """Where nothing ran on any GPU, `no-offload` says more."""
+    on_gpus = [each for each in holdings if each.record]
+    idle = [each for each in on_gpus if not any(k.gpu == each.gpu for k in each.ledger.kernels)]
+    if not idle or len(idle) == len(on_gpus):
+        return
+    size = sum(each.peak for each in idle)
+    places = [f"{each.ledger.name} on {each.where}" for each in idle]
+    amount = bytes_text(size) if all(each.record.basis for each in idle) else "Memory"
+    said = f"{amount} is held where the process ran no kernel: {first_few(places, 6)}."
+    fix = (
+        "Show each process only its own GPU, with CUDA_VISIBLE_DEVICES or `bind-gpu`. LLVM opens "
+        "every GPU that it sees, and any runtime opens the default one for a construct that names "
+        "no device."
+    )
+    share = max(_share(each.ledger, size) for each in idle) / len({each.gpu for each in idle})
+    yield Finding("stray-context", said, fix, share, size=size)
+
+
+def misplaced_data(regions: Sequence[Region]) -> Iterator[Finding]:
+    for region in regions:
+        strays = [
+            (ledger, site, computing)
+            for ledger, site in region.sites
+            if site.peak_bytes
+            for computing in [{each.device for each in ledger.sites if each.on_device}]
+            if computing and site.device not in computing
+        ]
+        if strays:
+            ledger, site, computing = strays[0]
+            size = sum(each.peak_bytes for _, each, _ in strays)
+            who = first_few(list(dict.fromkeys(each.name for each, _, _ in strays)), 6)
+            said = (
+                f"{region.place} put {bytes_text(size)} on a device where no region ran, in {who}. "
+                f"In {ledger.name} that is device {site.device}, and regions ran on device "
+                f"{min(computing)}."
+            )
+            fix = (
+                "Call omp_set_default_device before the first map, or give every data construct "
+                "the `device` clause that the regions have."
+            )
+            yield Finding("stray-context", said, fix, _share(ledger, size), region, size=size)
+
+
+def growing_memory(regions: Sequence[Region]) -> Iterator[Finding]:
+    for region in regions:
+        growing = [(ledger, site) for ledger, site in region.sites if _grows(ledger, site)]
+        left = [each for each in region.sites if each[0].head.has_exited and each[1].live_bytes]
+        unreleased = sum(site.live_bytes for _, site in left)
+        if growing:
+            ledger, site = max(growing, key=lambda each: each[1].peak_bytes)
+            size = site.peak_bytes
+            said = f"What {region.place} maps grew in {site.rises:,} steps, to {bytes_text(size)}."
+            said += f" {bytes_text(unreleased)} was never released." if unreleased else ""
+        elif unreleased >= _LEAST_MAPPED:
+            ledger, size = left[0][0], unreleased
+            blocks = counted(sum(site.live_blocks for _, site in left), "block")
+            said = f"{region.place} mapped {bytes_text(size)}, in {blocks}, and never released it."
+        else:
+            continue
+        is_routine = any(site.construct == C.ALLOCATION for _, site in region.sites)
+        release = "omp_target_free" if is_routine else "`target exit data`, once for each entry,"
+        fix = f"Release it with {release} as soon as it has served, or reuse one buffer."
+        yield Finding("growing-memory", said, fix, _share(ledger, size), region, size=size)
+
+
+def _grows(ledger: Ledger, site: Any) -> bool:
+    """Set-up may also map one array after another, but is over before half of the kernels."""
+    is_late = 2 * site.last_rise >= ledger.head.kernel_calls
+    is_held = site.construct != C.TARGET  # A region's own maps end with it.
+    return bool(is_held and is_late and site.rises >= _LEAST_RISES)

@@ -1,0 +1,85 @@
+"""Findings that cost time: `repeated-transfer`, `pageable` and `low-parallelism`."""
+
+from collections.abc import Iterator, Sequence
+
+from offbench.analysis.words import bytes_text, counted, percent
+from offbench.trace import lanes
+from offbench.trace.finding import Finding, seconds_text, share_of_time
+from offbench.trace.ledger import C, Ledger, text
+from offbench.trace.regions import Region
+
+_LARGE_BYTES = 1 << 20
+_PAGEABLE_SHARE, _PAGEABLE_SECONDS = 0.1, 0.01
+_LONG_KERNEL_NS = 1_000_000
+_WARP = 32
+_BUSY_THREADS = 2 * _WARP  # On each multiprocessor. Tuned libraries use as few as 128.
+
+
+def repeated_transfers(regions: Sequence[Region]) -> Iterator[Finding]:
+    for region in regions:
+        repeats, size = region.total("repeats"), region.total("repeated_bytes")
+        if repeats < 2 and size < _LARGE_BYTES:
+            continue
+        returned = region.total("returned_bytes")
+        moved = (region.bytes_moved("in") or 0) + (region.bytes_moved("out") or 0)
+        copying = region.total("copy_ns") / 1e9
+        seconds = (copying or region.host_seconds or 0) * min((size + returned) / max(moved, 1), 1)
+        said = f"{region.place} sent {bytes_text(size)} of unchanged data again, in "
+        said += f"{counted(repeats, 'transfer')}, for {'about' if copying else 'up to'} "
+        said += f"{seconds_text(seconds)}."
+        said += f" Of that, {bytes_text(returned)} had just come back." if returned else ""
+        fix = (
+            "Keep the data on the device: map it once, in a `target data` region around the loop "
+            "or with `target enter data`, and use `target update` only for what has changed."
+        )
+        share = share_of_time(region, seconds)
+        yield Finding("repeated-transfer", said, fix, share, region, seconds, size)
+
+
+def pageable_copies(ledgers: Sequence[Ledger], regions: Sequence[Region]) -> Iterator[Finding]:
+    copying = [each for each in ledgers if any(site.pageable_ns for site in each.sites)]
+    sites = [site for ledger in copying for site in ledger.sites]
+    seconds = sum(site.pageable_ns for site in sites) / 1e9
+    share = seconds / max(sum(ledger.seconds for ledger in copying), seconds, 1e-9)
+    if seconds < _PAGEABLE_SECONDS or share < _PAGEABLE_SHARE:
+        return
+    size = sum(site.pageable_bytes for site in sites)
+    copiers = [region for region in regions if region.total("pageable_ns")]
+    worst = max(copiers, key=lambda region: region.total("pageable_ns"), default=None)
+    said = f"Large copies of pageable memory took {seconds_text(seconds)}, {percent(share)} of the "
+    said += f"run: {bytes_text(size)} at {size / seconds / 1e9:.1f} GB/s."
+    said += f" The most was at {worst.place}." if worst else ""
+    fix = (
+        "Copy less, or pin the host's arrays: llvm_omp_target_alloc_host under Clang, and "
+        "cudaHostRegister or cudaMallocHost under any compiler."
+    )
+    yield Finding("pageable", said, fix, share, worst, seconds, size)
+
+
+def low_parallelism(regions: Sequence[Region]) -> Iterator[Finding]:
+    for region in regions:
+        if not region.longest or region.longest[1].longest_ns < _LONG_KERNEL_NS:
+            continue
+        ledger, kernel = region.longest
+        count = ledger.head.gpus[kernel.gpu].multiprocessors
+        is_gomp = any(site.runtime == C.GOMP for _, site in region.sites)
+        lacks_simd = is_gomp and lanes.uses_simd(region.module, text(kernel.name)) is False
+        is_narrow = 2 * kernel.blocks < count
+        is_narrow |= kernel.blocks * kernel.block_threads < _BUSY_THREADS * count
+        if not (lacks_simd or is_narrow):
+            continue
+        seconds = region.device_seconds or 0
+        said = f"{region.place} took {seconds_text(seconds)} on the GPU with "
+        said += f"{counted(kernel.blocks, 'team')} of {counted(kernel.block_threads, 'thread')}"
+        said += f", on {count} multiprocessors." if is_narrow else "."
+        fixes = []
+        if is_narrow:
+            fixes.append(
+                "Use `teams distribute parallel for` with no small `num_teams`, and `collapse` "
+                "loops until there are a hundred thousand iterations."
+            )
+        if lacks_simd:
+            said += f" It has no `simd` loop that GCC spreads, so 1 thread in {_WARP} works."
+            fixes.append("Add `simd`, with no array or user-defined reduction, which turns it off.")
+        share = share_of_time(region, seconds)
+        yield Finding("low-parallelism", said, " ".join(fixes), share, region, seconds)

@@ -1,0 +1,34 @@
+// What the stand-in driver shows the stand-in CUPTI, before and after each call that it traces.
+#ifndef OFFBENCH_STANDIN_SHOWN_H
+#define OFFBENCH_STANDIN_SHOWN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// CUPTI's domains, and its ids for resources and for the driver's functions.
+enum { DRIVER_API = 1, RESOURCE = 3 };
+enum { CONTEXT_CREATED = 1, CONTEXT_ENDING = 2 };
+enum { MEM_ALLOC = 243, MEM_FREE = 245, COPY_IN = 277, COPY_OUT = 278, COPY_OUT_LATER = 279 };
+enum { LAUNCH_KERNEL = 307, CONTEXT_DESTROY = 322, CONTEXT_RELEASE = 544 };
+
+struct shown {
+    int domain;
+    uint32_t id;
+    const void *parameters;
+    const char *kernel;
+    bool is_pinned, has_returned;
+    int result;
+    void *context; // it starts with its device's ordinal
+};
+
+struct shown_launch {
+    const void *function;
+    unsigned grid[3], block[3];
+};
+
+struct shown_copy {
+    const void *to, *from;
+    uint64_t bytes;
+};
+
+#endif

@@ -1,0 +1,182 @@
+/* `faults NAME [mended]` has one of the faults that the trace finds, or its cure.
+ * Tests find a construct by the comment on the line before it. */
+#include <dlfcn.h>
+#include <omp.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { N = 1 << 18, STEPS = 10, SIDE = 512, PRIVATE = 5000, LARGE = 8 << 20 };
+
+static bool mended;
+static double *a, *b;
+
+static void add(double *to, const double *from, int device) {
+    // add
+#pragma omp target teams distribute parallel for simd map(to : from[ : N]) map(tofrom : to[ : N])  \
+    device(device)
+    for (int i = 0; i < N; i++) {
+        to[i] += from[i] + 1;
+    }
+}
+
+static void fallback(void) {
+    add(a, b, mended ? 0 : omp_get_initial_device());
+    b[0] = a[0] = -1;
+    add(a, b, 0);
+}
+
+static void steps(void) {
+    for (int step = 0; step < STEPS; step++) {
+        add(a, b, 0);
+    }
+}
+
+static void repeats(void) {
+    if (!mended) {
+        steps();
+        return;
+    }
+    // around
+#pragma omp target data map(to : b[ : N]) map(tofrom : a[ : N])
+    steps();
+}
+
+static double *pinned(size_t bytes) {
+    void *memory = NULL;
+    int (*allocate)(void **, size_t) = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuMemAllocHost_v2");
+    if (!allocate || allocate(&memory, bytes) != 0) {
+        abort();
+    }
+    return memset(memory, 0, bytes);
+}
+
+static void pageable(void) {
+    add(a, b, 0);
+    double *large = mended ? pinned(LARGE * sizeof *large) : calloc(LARGE, sizeof *large);
+#pragma omp target data map(alloc : large[ : LARGE])
+    for (int step = 0; step < 4; step++) {
+        large[step] = 1;
+        // upload
+#pragma omp target update to(large[ : LARGE])
+    }
+}
+
+static void with_private_row(const double *x, double *y, int device) {
+    // private
+#pragma omp target teams distribute parallel for simd map(to : x[ : N]) map(from : y[ : N])        \
+    device(device)
+    for (int cell = 0; cell < N; cell++) {
+        double row[PRIVATE], sum = 0;
+        for (int k = 0; k < SIDE; k++) {
+            row[(cell + k) % PRIVATE] = x[cell / SIDE * SIDE + k];
+        }
+        for (int k = 0; k < SIDE; k++) {
+            sum += row[(cell + k) % PRIVATE] * x[k * SIDE + cell % SIDE];
+        }
+        y[cell] = sum;
+    }
+}
+
+static void with_no_row(const double *x, double *y, int device) {
+#pragma omp target teams distribute parallel for simd map(to : x[ : N]) map(from : y[ : N])        \
+    device(device)
+    for (int cell = 0; cell < N; cell++) {
+        double sum = 0;
+        for (int k = 0; k < SIDE; k++) {
+            sum += x[cell / SIDE * SIDE + k] * x[k * SIDE + cell % SIDE];
+        }
+        y[cell] = sum;
+    }
+}
+
+static void matmul(void) {
+    (mended ? with_no_row : with_private_row)(a, b, omp_get_num_devices() - 1);
+}
+
+/* Each rank of a job takes the device of its number. */
+static void early_map(void) {
+    const char *names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}, *rank = NULL;
+    for (int i = 0; i < 3 && !rank; i++) {
+        rank = getenv(names[i]);
+    }
+    const int device = (int)strtol(rank ? rank : "1", NULL, 10) % omp_get_num_devices();
+    const int first = mended ? device : omp_get_default_device();
+    omp_set_default_device(first);
+    // early
+#pragma omp target enter data map(to : b[ : N])
+    omp_set_default_device(device);
+    add(a, b, device);
+#pragma omp target exit data map(delete : b[ : N]) device(first)
+}
+
+static void narrow(void) {
+    double *x = a;
+    if (mended) {
+        add(a, b, 0);
+        return;
+    }
+    // narrow
+#pragma omp target teams distribute parallel for simd num_teams(2) map(tofrom : x[ : N])
+    for (int i = 0; i < N; i++) {
+        x[i] += 1;
+    }
+}
+
+static void no_simd(void) {
+    double *x = a;
+    if (mended) {
+        add(a, b, 0);
+        return;
+    }
+    // no simd
+#pragma omp target teams distribute parallel for map(tofrom : x[ : N])
+    for (int i = 0; i < N; i++) {
+        x[i] += 1;
+    }
+}
+
+static void growing(void) {
+    double *kept = calloc((size_t)STEPS * N, sizeof *kept);
+#pragma omp target data map(to : a[ : N])
+    for (int step = 0; step < STEPS; step++) {
+        double *part = kept + (size_t)step * N;
+        // each step
+#pragma omp target enter data map(to : part[ : N])
+        add(part, a, 0);
+        if (mended) {
+#pragma omp target exit data map(release : part[ : N])
+        }
+    }
+    free(kept);
+}
+
+static void unfreed(void) {
+    // unfreed
+    void *memory = omp_target_alloc(N, 0);
+    // by hand
+    omp_target_memcpy(memory, b, N, 0, 0, 0, omp_get_initial_device());
+    add(a, b, 0);
+    if (mended) {
+        omp_target_free(memory, 0);
+    }
+}
+
+int main(int argc, char **argv) {
+    const struct {
+        const char *name;
+        void (*run)(void);
+    } faults[] = {{"fallback", fallback}, {"repeats", repeats},     {"pageable", pageable},
+                  {"matmul", matmul},     {"early-map", early_map}, {"narrow", narrow},
+                  {"no-simd", no_simd},   {"growing", growing},     {"unfreed", unfreed}};
+    mended = argc > 2;
+    a = calloc(N, sizeof *a);
+    b = calloc(N, sizeof *b);
+    for (size_t i = 0; argc > 1 && i < sizeof faults / sizeof *faults; i++) {
+        if (strcmp(argv[1], faults[i].name) == 0) {
+            faults[i].run();
+            return 0;
+        }
+    }
+    return 2;
+}

@@ -1,0 +1,182 @@
+"""Any kind of program is traced, and runs as it would alone."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+
+import pytest
+import support
+import traced
+from doctor import doctor_node, doctor_samples
+from traced import CLANG, EMULATED, GCC, TRACE, built, counts, trace
+
+DATA = 4000  # The bytes that a region of lives.c maps.
+OPENACC = """
+static float x[1 << 20];
+int main(void) {
+    for (int step = 0; step < 3; step++) {
+#pragma acc parallel loop copyin(x)
+        for (int i = 0; i < 1 << 20; i++) x[i] += 1;
+    }
+}
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def call(config, *words, env=None, cupti="traces", **options):
+        env = traced.node(tmp_path, config, cupti=cupti) | (env or {})
+        return trace(tmp_path, built(config, "lives.c"), *words, env=env, **options)
+
+    return call
+
+
+def ran(found, comment="region"):
+    return counts(found.region("lives.c", comment))
+
+
+def times(count):
+    return count, 0, count * DATA, count * DATA
+
+
+@pytest.mark.parametrize("config", [EMULATED, CLANG, GCC])
+def test_threads_and_deferred_regions_lose_no_call(run, config):
+    assert ran(run(config, "threads", 500)) == times(2000)
+    found = run(config, "nowait", 50)
+    assert ran(found, "deferred") == times(50)
+    assert [each["timed_launches"] for each in found["regions"]] == [50 * (config != EMULATED)]
+    assert "`nowait`" in found.said
+
+
+def test_a_forked_child_adds_only_its_own_calls(tmp_path):
+    env = traced.node(tmp_path, GCC, gpus=0)
+    found = trace(tmp_path, built(GCC, "lives.c"), "fork", 5, env=env)
+    assert (ran(found), len(found["processes"])) == ((0, 8, 0, 0), 2)
+
+
+@pytest.mark.parametrize("config", [EMULATED, GCC])
+def test_a_python_extension_that_a_script_starts(tmp_path, config):
+    library = built(config, "lives.c", "-O2 -g -shared -fPIC")
+    code = f"import ctypes; ctypes.CDLL('{library}').regions(ctypes.c_long(7))"
+    script = ("sh", "-c", '"$0" -c "$1" && "$0" -c "$1"', sys.executable, code)
+    assert ran(trace(tmp_path, *script, env=traced.node(tmp_path, config))) == times(14)
+
+
+@pytest.mark.parametrize("config", [EMULATED, CLANG, GCC])
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -s"])
+def test_without_debugging_information_a_region_has_a_symbol(tmp_path, config, flags):
+    found = trace(tmp_path, built(config, "lives.c", flags), env=traced.node(tmp_path, config))
+    (region,) = found["regions"]
+    assert (region["file"], region["function"], counts(region)) == (None, "regions", times(3))
+
+
+def test_openacc_is_seen_through_the_gpus_records(tmp_path):
+    program = doctor_samples.gcc(f"{doctor_samples.GCC_FLAGS} -fopenacc -g", source=OPENACC)
+    found = trace(tmp_path, program, env=traced.node(tmp_path, GCC))
+    (kernel,) = (each for each in found["regions"] if each["construct"] == "kernel")
+    assert (kernel["function"], kernel["line"], kernel["on_device"]) == ("main", 5, 3)
+    assert found.finding("repeated-transfer")["bytes"] == 8 << 20
+    assert found["unchecked"] == ["fallback", "growing-memory"]
+
+
+def test_input_output_and_exit_code_pass_through(tmp_path):
+    script = 'cat; echo "$1" >&2; exit 42'
+    found = trace(tmp_path, "sh", "-c", script, "sh", "$(é) --json", input="given\n", expect=42)
+    assert (found.stdout, found["exit_code"]) == ("given\n", 42)
+    assert found.said.startswith("$(é) --json ")
+
+
+@pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGKILL])
+def test_a_crash_is_reported_and_passed_on(run, number):
+    found = run(GCC, "signal", 3, int(number), expect=-number)
+    assert (ran(found), found["signal"], found.kinds) == (times(3), number, [])
+    assert "did not end normally" in found.said
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_and_a_schedulers_signal_end_the_program_and_leave_a_report(tmp_path, number):
+    keyboard, terminal = pty.openpty()
+    path = tmp_path / "trace.json"
+    words = ("setsid", "--ctty", *TRACE, "--json", path, "--", built(EMULATED, "lives.c"), "wait")
+    with subprocess.Popen(words, stdin=terminal, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline() == "waiting\n"
+        os.write(keyboard, b"\x03") if number == signal.SIGINT else process.send_signal(number)
+        assert process.wait(30) == -number
+    os.close(keyboard)
+    os.close(terminal)
+    assert ran(traced.Trace(json.loads(path.read_text()))) == times(3)
+
+
+def test_a_static_program_is_not_called_clean(tmp_path):
+    (tmp_path / "a.c").write_text("int main(void) { return 0; }\n")
+    assert support.run("gcc", "-static", "a.c", cwd=tmp_path).returncode == 0
+    found = trace(tmp_path, "./a.out", flags=["--fail-on", "fallback"], expect=3)
+    assert (found.kinds, len(found["unchecked"])) == ([], 8)
+    assert "a.out is statically linked" in found.said
+
+
+@pytest.mark.parametrize(
+    ("cupti", "env", "message"),
+    [
+        ("is-held", {}, "another profiler"),
+        ("refuses", {}, "CUPTI did not start"),
+        ("sees-nothing", {}, "CUPTI saw none of the kernels"),
+        ("traces", {"CUDA_INJECTION64_PATH": "libother.so"}, "Another profiler holds CUPTI"),
+    ],
+)
+def test_without_cupti_the_hooks_still_count(run, cupti, env, message):
+    found = run(GCC, cupti=cupti, env=env, flags=["--fail-on", "private-memory"], expect=3)
+    assert (ran(found), found.kinds) == (times(3), [])
+    assert found["regions"][0]["device_seconds"] is None
+    assert message in found.said
+    assert "could not look for private-memory" in found.said
+
+
+def test_lost_records_and_another_ompt_tool_are_admitted(run):
+    assert "CUPTI lost records" in run(GCC, cupti="drops").said
+    found = run(EMULATED, env={"OMP_TOOL_LIBRARIES": "libother.so"})
+    assert ran(found) == (3, 0, None, None)
+    assert {"repeated-transfer", "growing-memory"} <= set(found["unchecked"])
+
+
+def test_memory_does_not_grow_with_the_calls(run):
+    few, many = (run(GCC, "empty", count) for count in (1000, 1_000_000))
+    assert many["regions"][0]["timed_launches"] == 1_000_000
+    assert int(many.stdout.split()[-2]) - int(few.stdout.split()[-2]) < 16 << 10
+
+
+def test_the_timeline_has_calls_kernels_copies_and_memory(run, tmp_path):
+    run(GCC, flags=["--timeline", "time line.json"])
+    events = json.loads((tmp_path / "time line.json").read_text())["traceEvents"]
+    tracks = {each["tid"]: each["args"]["name"] for each in events if each["name"] == "thread_name"}
+    spans = [(tracks.get(e["tid"], "host").split()[-1], e) for e in events if e["ph"] == "X"]
+    calls, kernels = ([e for track, e in spans if track == kind] for kind in ("host", "kernels"))
+    assert len(calls) == len(kernels) == 3
+    for call, kernel in zip(calls, kernels, strict=True):
+        assert call["name"] == kernel["name"]
+        assert call["ts"] <= kernel["ts"] <= call["ts"] + call["dur"]
+    assert sum(e["args"]["bytes"] for _, e in spans if "from" in e["name"]) == 3 * DATA
+    assert max(e["args"]["bytes"] for e in events if e["ph"] == "C") > traced.CONTEXT
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("", "give the command"),
+        ("-- absent", "absent is not found"),
+        ("-- app", "write ./app"),
+        ("--fail-on slow -- ./app", "'slow' is not one of fallback,"),
+        ("--json absent/x.json -- ./app", "can't be written"),
+        ("--json app -- ./app", "must be different files"),
+        ("--folder absent -- ./app", "Give --folder"),
+        ("--no-hash --fail-on repeated-transfer -- ./app", "needs the hashing"),
+    ],
+)
+def test_bad_input_is_refused_before_the_program_runs(tmp_path, words, message):
+    doctor_samples.written(tmp_path / "app", b"#!/bin/sh\ntouch ran\n")
+    result = doctor_node.run(*TRACE, *words.split(), cwd=tmp_path)
+    assert (result.returncode, message in result.stderr) == (2, True), result.stderr
+    assert not (tmp_path / "ran").exists()

@@ -1,0 +1,83 @@
+"""Building the programs in this folder, and tracing commands."""
+
+import atexit
+import functools
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import standin
+import support
+from doctor import doctor_node
+
+HERE = Path(__file__).parent
+TRACE = (sys.executable, support.ROOT / "offbench", "trace")
+EMULATED, CLANG, GCC = "clang-emulated", "clang-nvptx", "gcc-nvptx"
+ARRAY = 8 << 18  # The bytes of an array in faults.c.
+
+
+@functools.cache
+def built(config, source, flags="-O2 -g"):
+    """`source` is a file here, or any other by its whole path."""
+    support.program(config, "doctor")
+    folder = Path(tempfile.mkdtemp(prefix="offbench-traced-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    output = folder / Path(source).stem
+    words = ("cc", "--config", config, *flags.split(), HERE / source, "-o", output)
+    result = support.run(*TRACE[:2], *words, cwd=folder)
+    assert result.returncode == 0, result.stderr
+    return output
+
+
+def line_of(source, comment):
+    lines = [line.strip(" /!") for line in (HERE / source).read_text().splitlines()]
+    return lines.index(comment) + 2
+
+
+def node(folder, config, gpus=1, cupti="traces"):
+    """The environment of a node with what that config runs on."""
+    sms = [] if config == EMULATED else [doctor_node.built_sm()] * gpus
+    return doctor_node.node(folder, sms, cupti=cupti) | {"FETCH": "0"}
+
+
+class Trace(dict):
+    """The JSON, with the command's `stdout` and the summary as `said`."""
+
+    @property
+    def kinds(self):
+        return sorted({finding["kind"] for finding in self["findings"]})
+
+    def finding(self, kind):
+        return next(each for each in self["findings"] if each["kind"] == kind)
+
+    def region(self, source, comment):
+        place = source, line_of(source, comment)
+        (found,) = (r for r in self["regions"] if (Path(r["file"] or "").name, r["line"]) == place)
+        return found
+
+
+def read(path, result):
+    found = Trace(json.loads(path.read_text()))
+    found.stdout, found.said = result.stdout, " ".join(result.stderr.split())
+    return found
+
+
+def trace(folder, *command, flags=(), before=(), env=None, expect=0, **options):
+    """`before` is a launcher that starts the trace."""
+    path = folder / "trace.json"
+    path.unlink(missing_ok=True)
+    words = (*before, *TRACE, "--json", path, *flags, "--", *command)
+    result = doctor_node.run(*words, env=env, cwd=folder, **options)
+    assert result.returncode == expect, result.stderr
+    assert not list(folder.glob(".offbench-trace-*"))
+    return read(path, result)
+
+
+def counts(region):
+    names = ("on_device", "on_host", "bytes_to_device", "bytes_from_device")
+    return tuple(region[name] for name in names)
+
+
+CONTEXT = standin.CONTEXT_MIB << 20

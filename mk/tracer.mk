@@ -1,0 +1,23 @@
+# Builds $(OUT)/liboffbench-trace.so, which `offbench trace` preloads. Set-up passes OUT and CC.
+#
+# It goes into programs from any compiler, so it needs only the C library, and exports only its hooks.
+
+MAKEFLAGS += --no-builtin-rules --no-builtin-variables
+.DELETE_ON_ERROR:
+
+SOURCES := $(wildcard tools/trace/*/*.c) \
+    $(addprefix common/base/,allocate.c launcher.c message.c text.c) \
+    $(addprefix common/vendor/,cuda.c cupti_api.c library.c nvml.c)
+HEADERS := $(wildcard tools/trace/*/*.h common/base/*.h common/vendor/*.h)
+FLAGS := -std=c11 -O2 -I. -D_GNU_SOURCE -Wall -Wextra -Wno-missing-field-initializers \
+    $(if $(filter 1,$(WERROR)),-Werror) -fPIC -fvisibility=hidden -shared -Wl,-z,defs,-z,nodelete
+
+.PHONY: library
+library: $(OUT)/liboffbench-trace.so
+	@:
+
+$(OUT)/liboffbench-trace.so: $(SOURCES) $(HEADERS) mk/tracer.mk
+	@mkdir -p $(@D)
+	$(if $(filter 1,$(V)),,@echo '  LD tracer $(@F)';)"$(CC)" $(FLAGS) $(SOURCES) \
+	    -pthread -ldl -lm -o $@.new
+	@mv -f $@.new $@

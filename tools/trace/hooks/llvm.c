@@ -1,0 +1,63 @@
+/* The calls that Clang makes for each construct, from release 15 on. */
+#include "tools/trace/hooks/real.h"
+#include "tools/trace/record/visit.h"
+
+enum { DEFAULT_DEVICE = -1, NOWAIT = 1 };
+
+struct location { /* ident_t */
+    int32_t unused[4];
+    const char *source;
+};
+
+struct kernel_arguments { /* KernelArgsTy, which has `flags` from version 2 on */
+    uint32_t version, count;
+    void *lists[6];
+    uint64_t trip_count, flags;
+};
+
+static struct place place_of(enum construct construct, const struct location *location,
+                             int64_t device, const void *address, const void *real) {
+    const int number =
+        device == DEFAULT_DEVICE ? routines_of(LLVM, real)->default_device() : (int)device;
+    return (struct place){construct, LLVM, number, address, location ? location->source : NULL};
+}
+
+/* Anything but 0 makes the caller run the region on the host. */
+HOOK int __tgt_target_kernel(struct location *location, int64_t device, int32_t teams,
+                             int32_t threads, void *kernel, struct kernel_arguments *arguments) {
+    FIND_REAL(__tgt_target_kernel);
+    const struct place place = place_of(TARGET, location, device, kernel, real);
+    struct visit visit;
+    visit_begin(&visit, place, arguments->version >= 2 && arguments->flags & NOWAIT);
+    const int failed = real(location, device, teams, threads, kernel, arguments);
+    enum outcome outcome = ON_DEVICE;
+    if (failed) {
+        const int count = routines_of(LLVM, real)->device_count();
+        const bool exists = place.device >= 0 && place.device < count;
+        outcome = exists ? NO_KERNEL : count ? NO_SUCH_DEVICE : NO_DEVICES;
+    }
+    visit_end(&visit, outcome);
+    return failed;
+}
+
+#define MAP_PARAMETERS                                                                             \
+    struct location *location, int64_t device, int32_t count, void *bases, void *starts,           \
+        void *sizes, void *kinds, void *names, void *mappers
+#define MAP_ARGUMENTS location, device, count, bases, starts, sizes, kinds, names, mappers
+
+/* The nowait forms declare four more parameters, for dependences, which they never read. */
+#define DATA_HOOK(name, construct, is_deferred)                                                    \
+    HOOK void name(MAP_PARAMETERS) {                                                               \
+        FIND_REAL(name);                                                                           \
+        struct visit visit;                                                                        \
+        visit_begin(&visit, place_of(construct, location, device, CALLER, real), is_deferred);     \
+        real(MAP_ARGUMENTS);                                                                       \
+        visit_end(&visit, ON_DEVICE);                                                              \
+    }
+
+DATA_HOOK(__tgt_target_data_begin_mapper, DATA, false)
+DATA_HOOK(__tgt_target_data_end_mapper, DATA_END, false)
+DATA_HOOK(__tgt_target_data_update_mapper, UPDATE, false)
+DATA_HOOK(__tgt_target_data_begin_nowait_mapper, DATA, true)
+DATA_HOOK(__tgt_target_data_end_nowait_mapper, DATA_END, true)
+DATA_HOOK(__tgt_target_data_update_nowait_mapper, UPDATE, true)

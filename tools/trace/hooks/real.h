@@ -1,0 +1,30 @@
+/* The runtimes' own functions, behind the hooks of the same names. */
+#ifndef TRACE_REAL_H
+#define TRACE_REAL_H
+
+#include "tools/trace/record/layout.h"
+
+#define HOOK __attribute__((visibility("default")))
+#define CALLER __builtin_return_address(0)
+
+/* The function that `caller` would have reached without this library. It is found once, into
+ * `*kept`. A program that has none could not have run, and is ended. */
+void *real_function(void *_Atomic *kept, const char *name, const void *caller);
+
+/* Declares `real`, in a hook for `name`. */
+#define FIND_REAL(name)                                                                            \
+    static void *_Atomic kept;                                                                     \
+    __typeof__(name) *real = (__typeof__(name) *)real_function(&kept, #name, CALLER)
+
+/* OpenMP's routines as one runtime has them, since a process may hold both. */
+struct routines {
+    int (*default_device)(void);
+    int (*device_count)(void);
+    int (*is_present)(const void *address, int device);
+};
+
+/* `function` is any of that runtime's own. */
+enum runtime runtime_with(const void *function);
+const struct routines *routines_of(enum runtime runtime, const void *function);
+
+#endif

@@ -1,0 +1,28 @@
+/* This process's ledger. It is made on first use, and anew after a fork, at the same address. */
+#ifndef TRACE_LEDGER_H
+#define TRACE_LEDGER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "tools/trace/record/layout.h"
+
+/* Call neither a runtime, the driver nor the loader while it is locked: they may call back. */
+struct ledger *ledger_lock(void);
+void ledger_unlock(void);
+
+int64_t ledger_time(void);
+
+static inline int64_t larger(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+/* These need the lock. */
+
+/* Gives a part room on the disk, without which a write to it could end the program. */
+bool ledger_reserve(const void *part, size_t bytes);
+
+void ledger_add_event(struct event event);
+void curve_add(struct curve *curve, int64_t bytes);
+
+#endif

@@ -1,0 +1,58 @@
+#include "tools/trace/record/visit.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "tools/trace/record/repeats.h"
+#include "tools/trace/record/sites.h"
+
+static _Thread_local struct visit *current;
+static _Thread_local long thread_id;
+
+void visit_resume(struct visit *visit, struct site *site) {
+    visit->site = site;
+    visit->outer = current;
+    visit->hash_ns = visit->fetched_count = 0;
+    visit->is_deferred = false;
+    visit->start = ledger_time();
+    current = visit;
+}
+
+void visit_begin(struct visit *visit, struct place place, bool is_deferred) {
+    struct site *site = site_at(place);
+    struct ledger *ledger = ledger_lock();
+    site->calls++;
+    site->deferred += is_deferred;
+    ledger->kernel_calls += place.construct == TARGET;
+    ledger->deferred_gomp_calls += is_deferred && place.runtime == GOMP;
+    ledger_unlock();
+    visit_resume(visit, site);
+    visit->is_deferred = is_deferred;
+}
+
+void visit_end(struct visit *visit, enum outcome outcome) {
+    const int64_t end = ledger_time(), spent = end - visit->start - visit->hash_ns;
+    for (int i = 0; i < visit->fetched_count; i++) {
+        repeats_fetched(visit->fetched[i].device, visit->fetched[i].data, visit->fetched[i].bytes);
+    }
+    current = visit->outer;
+    thread_id = thread_id ? thread_id : syscall(SYS_gettid);
+    struct ledger *ledger = ledger_lock();
+    struct site *site = visit->site;
+    site->host_ns += spent;
+    if (site->construct == TARGET) {
+        site->on_device += outcome == ON_DEVICE;
+        site->on_host += outcome != ON_DEVICE;
+        site->why_on_host = outcome == ON_DEVICE ? site->why_on_host : outcome;
+    }
+    ledger_add_event((struct event){HOST_CALL, site - ledger->sites, thread_id, visit->start, end});
+    ledger_unlock();
+}
+
+struct visit *visit_current(void) {
+    return current;
+}
+
+struct site *visit_site(struct ledger *ledger) {
+    return current ? current->site : ledger->sites;
+}
