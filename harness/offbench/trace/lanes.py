@@ -7,6 +7,7 @@ from offbench.doctor import elf
 from offbench.doctor.elf import Elf
 
 _DEFINITION = rb"// BEGIN (?:GLOBAL )?FUNCTION DEF: "
+_NEXT = rb"(?:// BEGIN |\.entry |\0)"
 _READS_LANE = re.compile(rb"mov\.u32\s+%r\d+,\s*%laneid")  # Prologues use a named register.
 _OUTLINED = re.compile(rb"[\w$]+\$_omp_fn\$[\w$]+")
 _CALLED = re.compile(rb"call\s+(?:\([^)]*\),\s*)?([\w$]+)")
@@ -31,11 +32,10 @@ def uses_simd(module: str, kernel: str) -> bool | None:
 
 
 def _is_runtimes(name: bytes) -> bool:
-    return name.startswith((b"GOMP_", b"gomp_", b"omp_", b"__"))
+    is_fortran_modules = b"_MOD_" in name
+    return name.startswith((b"GOMP_", b"gomp_", b"omp_", b"__")) and not is_fortran_modules
 
 
 def _body(file: Elf, name: bytes) -> bytes:
-    match = re.search(
-        _DEFINITION + re.escape(name) + rb"\n(.*?)\n\}\n(?=// BEGIN|\.|\0)", file.data, re.DOTALL
-    )
+    match = re.search(_DEFINITION + re.escape(name) + rb"\n(.*?)" + _NEXT, file.data, re.DOTALL)
     return match[1] if match else b""

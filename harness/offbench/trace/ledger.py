@@ -65,9 +65,10 @@ class Ledger:
         return f"rank {self.head.rank}" if self.head.ranks > 1 else f"process {self.head.pid}"
 
     def sees_data_of(self, site: Any) -> bool:
-        """Whether the hooks count what a site copies and maps."""
-        is_routine = site.construct in (C.ALLOCATION, C.MEMCPY)
-        return bool(is_routine or site.runtime == C.GOMP or (site.runtime and self.head.has_ompt))
+        """Whether the hooks count what a site copies and maps. On the host, that is nothing."""
+        if site.construct in (C.ALLOCATION, C.MEMCPY) or (site.why_on_host and not site.on_device):
+            return True
+        return bool(site.runtime == C.GOMP or (site.runtime and self.head.has_ompt))
 
 
 def text(field: bytes) -> str:

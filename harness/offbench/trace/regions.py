@@ -106,15 +106,13 @@ class Region:
     @property
     def devices(self) -> list[int]:
         """OpenMP's numbers of those that it used."""
-        used = (site for _, site in self.sites if site.on_device or site.construct != C.TARGET)
+        used = (site for _, site in self.sites if site.on_device or not site.why_on_host)
         return sorted({site.device for site in used if site.device >= 0})
 
 
 def _bytes_moved(ledger: Ledger, site: Any, way: str) -> int | None:
     if ledger.sees_data_of(site):
         return int(getattr(site, f"bytes_{way}"))
-    if site.construct == C.TARGET and not site.on_device:
-        return 0
     return int(getattr(site, f"copied_{way}")) if ledger.has_cupti else None
 
 

@@ -124,8 +124,7 @@ def _check_hooks(sight: Sight, ledger: Ledger) -> None:
             "Under Clang, a region that has a false `if` clause, or was compiled without offload "
             "flags, runs on the host unseen."
         )
-    on_devices = [site for site in sites if site.on_device or site.construct != C.TARGET]
-    if not all(map(ledger.sees_data_of, on_devices)):
+    if not all(map(ledger.sees_data_of, sites)):
         sight.lacks(
             "LLVM's runtime did not take the trace as its OMPT tool, so mapped data is not seen.",
             "repeated-transfer",
@@ -153,9 +152,11 @@ def _check_wholeness(sight: Sight, ledger: Ledger) -> None:
         sight.lacks(
             f"A process did not end normally. What it held is not called unreleased{lacking}."
         )
-    if ledger.head.lost_records:
+    if ledger.head.lost_records or any(each.timed < each.launches for each in ledger.kernels):
         sight.lacks(
-            "CUPTI lost records, so times on the device and the driver's bytes are too low."
+            "CUPTI lost records, so times on the device and the driver's bytes are too low.",
+            "pageable",
+            "low-parallelism",
         )
     if ledger.head.overflowed:
         sight.lacks("Some regions are left out: there are too many, or the disk is full.", *KINDS)

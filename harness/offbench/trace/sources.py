@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from offbench.doctor import elf
 from offbench.doctor.pointers import Pointers
 from offbench.kernel_names import LLVM_KERNEL, Place, place_of
+from offbench.trace import lines
 from offbench.trace.ledger import C, Ledger, text
 
 _POINTER = 8
@@ -47,7 +48,7 @@ def of_kernel(program: str, name: str) -> Source:
     place = place_of(name)
     if place.number is not None:
         twins = elf.symbols(Path(program), name.replace("$", ".").__eq__)
-        for found in filter(None, _looked_up(program, list(twins))):
+        for found in filter(None, _looked_up(program, list(twins), twins)):
             return found
     return Source(place.function, line=place.line, kernel=place)
 
@@ -55,11 +56,10 @@ def of_kernel(program: str, name: str) -> Source:
 def _of_module(module: str, sites: dict[int, Any]) -> dict[int, Source]:
     # An address that a call returns to may already belong to the next line.
     calls = [offset - (site.construct != C.TARGET) for offset, site in sites.items()]
-    found = dict(zip(sites, _looked_up(module, calls), strict=False))
-    kernels = [
-        at for at, site in sites.items() if (site.construct, site.runtime) == (C.TARGET, C.LLVM)
-    ]
-    found |= _clang_kernels(module, kernels)
+    targets = {at: site.runtime for at, site in sites.items() if site.construct == C.TARGET}
+    outlined = {at for at, runtime in targets.items() if runtime == C.GOMP}
+    found = dict(zip(sites, _looked_up(module, calls, outlined), strict=False))
+    found |= _clang_kernels(module, [at for at in targets if at not in outlined])
     sources = {}
     for offset, site in sites.items():
         known = found.get(offset) or Source(f"{Path(module).name or '?'}+{offset:#x}")
@@ -69,17 +69,23 @@ def _of_module(module: str, sites: dict[int, Any]) -> dict[int, Source]:
     return sources
 
 
-def _looked_up(module: str, addresses: Sequence[int]) -> Iterable[Source | None]:
+def _looked_up(
+    module: str, addresses: Sequence[int], entries: Collection[int]
+) -> Iterable[Source | None]:
+    """`entries` are those of the addresses at which a function starts."""
     if not addresses or not shutil.which("addr2line") or not Path(module).is_file():
         return
     asked = "".join(f"{address:#x}\n" for address in addresses).encode()
     command = ["addr2line", "--functions", "--exe", module]
     answer = subprocess.run(command, input=asked, capture_output=True, check=False).stdout
-    lines = text(answer).splitlines()
-    for symbol, where in zip(lines[::2], lines[1::2], strict=False):
+    said = text(answer).splitlines()
+    answers = list(zip(addresses, said[::2], said[1::2], strict=False))
+    starts = lines.of_starts(module, entries) if entries else {}
+    for address, symbol, where in answers:
         place, known = place_of(symbol), re.match(r"(.+):([1-9]\d*)", where)
         file, line = (known[1], int(known[2])) if known else (None, None)
         kernel = place if place.number is not None else None
+        file, line = starts.get(address, (file, line))
         yield None if symbol == "??" else Source(place.function, file, line, kernel)
 
 

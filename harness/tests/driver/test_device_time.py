@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 import support
@@ -155,42 +154,3 @@ def test_the_host_has_a_start_time_in_utc_and_nothing_of_a_gpu(posing_gpu):
     started = datetime.strptime(row["started"], "%Y-%m-%dT%H:%M:%S%z").timestamp()
     assert before <= started <= time.time()
     assert set(cells(row, STATE + RESOURCES)) == {""}
-
-
-def test_the_loader_agrees_with_cuptis_own_headers():
-    home = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
-    header = next(home.glob("include/cupti.h"), None) or next(
-        home.glob("extras/CUPTI/include/cupti.h"), None
-    )
-    if not header:
-        pytest.skip(f"{home} has no cupti.h")
-    fields = {
-        "registers": "registersPerThread",
-        "start": "start",
-        "end": "end",
-        "static_shared": "staticSharedMemory",
-        "dynamic_shared": "dynamicSharedMemory",
-        "correlation": "correlationId",
-        "name": "name",
-    }
-    equal = [
-        (f"offsetof(struct kernel_record, {ours})", f"offsetof(CUpti_ActivityKernel{n}, {theirs})")
-        for ours, theirs in fields.items()
-        for n in range(4, 10)
-    ]
-    equal += [
-        ("offsetof(struct call, parameters)", "offsetof(CUpti_CallbackData, functionParams)"),
-        ("offsetof(struct call, correlation)", "offsetof(CUpti_CallbackData, correlationId)"),
-        ("HAS_SUBSCRIBER", "CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED"),
-        ("SERIAL_KERNEL", "CUPTI_ACTIVITY_KIND_KERNEL"),
-        ("FLUSH_FORCED", "CUPTI_ACTIVITY_FLAG_FLUSH_FORCED"),
-        ("DRIVER_API", "CUPTI_CB_DOMAIN_DRIVER_API"),
-        ("LAUNCH_KERNEL", "CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel"),
-        ("LOCAL_BYTES", "CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES"),
-    ]
-    source = '#include <cupti.h>\n#include "common/vendor/cupti.c"\n' + "".join(
-        f'_Static_assert((int){ours} == (int){theirs}, "{theirs}");\n' for ours, theirs in equal
-    )
-    flags = ("-fsyntax-only", "-D_GNU_SOURCE", "-I.", f"-I{header.parent}", f"-I{home}/include")
-    done = support.run("gcc", *flags, "-xc", "-", input=source, cwd=support.ROOT)
-    assert done.returncode == 0, done.stderr

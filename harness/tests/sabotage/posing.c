@@ -27,11 +27,17 @@ static void enter_context(void) {
 
 int __tgt_target_kernel(void *place, int64_t device, int teams, int threads, void *region,
                         void *arguments) {
-    static const char module[] = ".global .u8 __omp_offloading_standin_kernel_environment[48]";
+    static const char module[] = ".global .u8 __omp_offloading_standin_kernel_environment[48]\n"
+                                 ".entry __omp_offloading_standin ";
+    static _Thread_local void *kernel;
     __typeof__(__tgt_target_kernel) *real = dlsym(RTLD_NEXT, __func__);
     enter_context();
+    if (!kernel) {
+        DRIVER("cuModuleGetFunction", void **, const char *,
+               const char *)(&kernel, module, "__omp_offloading_standin");
+    }
     DRIVER("cuLaunchKernel", const void *, int, int, int, int, int, int, int, void *, void *,
-           void *)(module, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
+           void *)(kernel, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
     return real(place, device, teams, threads, region, arguments);
 }
 

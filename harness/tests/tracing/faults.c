@@ -9,7 +9,6 @@
 enum { N = 1 << 18, STEPS = 10, SIDE = 512, PRIVATE = 5000, LARGE = 8 << 20 };
 
 static bool mended;
-static double *a, *b;
 
 static void add(double *to, const double *from, int device) {
     // add
@@ -20,26 +19,26 @@ static void add(double *to, const double *from, int device) {
     }
 }
 
-static void fallback(void) {
+static void fallback(double *a, double *b) {
     add(a, b, mended ? 0 : omp_get_initial_device());
     b[0] = a[0] = -1;
     add(a, b, 0);
 }
 
-static void steps(void) {
+static void steps(double *a, double *b) {
     for (int step = 0; step < STEPS; step++) {
         add(a, b, 0);
     }
 }
 
-static void repeats(void) {
+static void repeats(double *a, double *b) {
     if (!mended) {
-        steps();
+        steps(a, b);
         return;
     }
     // around
 #pragma omp target data map(to : b[ : N]) map(tofrom : a[ : N])
-    steps();
+    steps(a, b);
 }
 
 static double *pinned(size_t bytes) {
@@ -51,7 +50,7 @@ static double *pinned(size_t bytes) {
     return memset(memory, 0, bytes);
 }
 
-static void pageable(void) {
+static void pageable(double *a, double *b) {
     add(a, b, 0);
     double *large = mended ? pinned(LARGE * sizeof *large) : calloc(LARGE, sizeof *large);
 #pragma omp target data map(alloc : large[ : LARGE])
@@ -90,12 +89,12 @@ static void with_no_row(const double *x, double *y, int device) {
     }
 }
 
-static void matmul(void) {
+static void matmul(double *a, double *b) {
     (mended ? with_no_row : with_private_row)(a, b, omp_get_num_devices() - 1);
 }
 
 /* Each rank of a job takes the device of its number. */
-static void early_map(void) {
+static void early_map(double *a, double *b) {
     const char *names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}, *rank = NULL;
     for (int i = 0; i < 3 && !rank; i++) {
         rank = getenv(names[i]);
@@ -110,40 +109,39 @@ static void early_map(void) {
 #pragma omp target exit data map(delete : b[ : N]) device(first)
 }
 
-static void narrow(void) {
-    double *x = a;
+static void narrow(double *a, double *b) {
     if (mended) {
         add(a, b, 0);
         return;
     }
     // narrow
-#pragma omp target teams distribute parallel for simd num_teams(2) map(tofrom : x[ : N])
+#pragma omp target teams distribute parallel for simd num_teams(2) map(tofrom : a[ : N])
     for (int i = 0; i < N; i++) {
-        x[i] += 1;
+        a[i] += 1;
     }
 }
 
-static void no_simd(void) {
-    double *x = a;
+static void no_simd(double *a, double *b) {
     if (mended) {
         add(a, b, 0);
         return;
     }
     // no simd
-#pragma omp target teams distribute parallel for map(tofrom : x[ : N])
+#pragma omp target teams distribute parallel for map(tofrom : a[ : N])
     for (int i = 0; i < N; i++) {
-        x[i] += 1;
+        a[i] += 1;
     }
 }
 
-static void growing(void) {
+static void growing(double *a, double *b) {
+    (void)a;
     double *kept = calloc((size_t)STEPS * N, sizeof *kept);
-#pragma omp target data map(to : a[ : N])
+#pragma omp target data map(to : b[ : N])
     for (int step = 0; step < STEPS; step++) {
         double *part = kept + (size_t)step * N;
         // each step
 #pragma omp target enter data map(to : part[ : N])
-        add(part, a, 0);
+        add(part, b, 0);
         if (mended) {
 #pragma omp target exit data map(release : part[ : N])
         }
@@ -151,7 +149,7 @@ static void growing(void) {
     free(kept);
 }
 
-static void unfreed(void) {
+static void unfreed(double *a, double *b) {
     // unfreed
     void *memory = omp_target_alloc(N, 0);
     // by hand
@@ -165,16 +163,15 @@ static void unfreed(void) {
 int main(int argc, char **argv) {
     const struct {
         const char *name;
-        void (*run)(void);
+        void (*run)(double *a, double *b);
     } faults[] = {{"fallback", fallback}, {"repeats", repeats},     {"pageable", pageable},
                   {"matmul", matmul},     {"early-map", early_map}, {"narrow", narrow},
                   {"no-simd", no_simd},   {"growing", growing},     {"unfreed", unfreed}};
     mended = argc > 2;
-    a = calloc(N, sizeof *a);
-    b = calloc(N, sizeof *b);
+    static double a[N], b[N];
     for (size_t i = 0; argc > 1 && i < sizeof faults / sizeof *faults; i++) {
         if (strcmp(argv[1], faults[i].name) == 0) {
-            faults[i].run();
+            faults[i].run(a, b);
             return 0;
         }
     }

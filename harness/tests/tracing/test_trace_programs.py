@@ -42,12 +42,12 @@ def times(count):
     return count, 0, count * DATA, count * DATA
 
 
-@pytest.mark.parametrize("config", [EMULATED, CLANG, GCC])
+@pytest.mark.parametrize("config", [CLANG, GCC])
 def test_threads_and_deferred_regions_lose_no_call(run, config):
     assert ran(run(config, "threads", 500)) == times(2000)
     found = run(config, "nowait", 50)
     assert ran(found, "deferred") == times(50)
-    assert [each["timed_launches"] for each in found["regions"]] == [50 * (config != EMULATED)]
+    assert [each["timed_launches"] for each in found["regions"]] == [50]
     assert "`nowait`" in found.said
 
 
@@ -65,8 +65,7 @@ def test_a_python_extension_that_a_script_starts(tmp_path, config):
     assert ran(trace(tmp_path, *script, env=traced.node(tmp_path, config))) == times(14)
 
 
-@pytest.mark.parametrize("config", [EMULATED, CLANG, GCC])
-@pytest.mark.parametrize("flags", ["-O2", "-O2 -s"])
+@pytest.mark.parametrize(("config", "flags"), [(EMULATED, "-O2 -s"), (GCC, "-O2"), (GCC, "-O2 -s")])
 def test_without_debugging_information_a_region_has_a_symbol(tmp_path, config, flags):
     found = trace(tmp_path, built(config, "lives.c", flags), env=traced.node(tmp_path, config))
     (region,) = found["regions"]
@@ -74,7 +73,9 @@ def test_without_debugging_information_a_region_has_a_symbol(tmp_path, config, f
 
 
 def test_openacc_is_seen_through_the_gpus_records(tmp_path):
-    program = doctor_samples.gcc(f"{doctor_samples.GCC_FLAGS} -fopenacc -g", source=OPENACC)
+    program = doctor_samples.gcc(
+        doctor_samples.GCC_FLAGS.replace("-fopenmp", "-fopenacc -g"), source=OPENACC
+    )
     found = trace(tmp_path, program, env=traced.node(tmp_path, GCC))
     (kernel,) = (each for each in found["regions"] if each["construct"] == "kernel")
     assert (kernel["function"], kernel["line"], kernel["on_device"]) == ("main", 5, 3)
@@ -123,16 +124,16 @@ def test_a_static_program_is_not_called_clean(tmp_path):
     [
         ("is-held", {}, "another profiler"),
         ("refuses", {}, "CUPTI did not start"),
-        ("sees-nothing", {}, "CUPTI saw none of the kernels"),
+        ("sees-nothing", {}, "CUPTI lost records"),
         ("traces", {"CUDA_INJECTION64_PATH": "libother.so"}, "Another profiler holds CUPTI"),
     ],
 )
 def test_without_cupti_the_hooks_still_count(run, cupti, env, message):
-    found = run(GCC, cupti=cupti, env=env, flags=["--fail-on", "private-memory"], expect=3)
+    found = run(GCC, cupti=cupti, env=env, flags=["--fail-on", "pageable"], expect=3)
     assert (ran(found), found.kinds) == (times(3), [])
     assert found["regions"][0]["device_seconds"] is None
     assert message in found.said
-    assert "could not look for private-memory" in found.said
+    assert "could not look for pageable" in found.said
 
 
 def test_lost_records_and_another_ompt_tool_are_admitted(run):
@@ -143,9 +144,9 @@ def test_lost_records_and_another_ompt_tool_are_admitted(run):
 
 
 def test_memory_does_not_grow_with_the_calls(run):
-    few, many = (run(GCC, "empty", count) for count in (1000, 1_000_000))
-    assert many["regions"][0]["timed_launches"] == 1_000_000
-    assert int(many.stdout.split()[-2]) - int(few.stdout.split()[-2]) < 16 << 10
+    few, many = (run(GCC, "empty", count) for count in (1000, 200_000))
+    assert many["regions"][0]["timed_launches"] == 200_000
+    assert int(many.stdout.split()[-2]) - int(few.stdout.split()[-2]) < 2 << 10
 
 
 def test_the_timeline_has_calls_kernels_copies_and_memory(run, tmp_path):

@@ -15,15 +15,22 @@ from doctor import doctor_node
 HERE = Path(__file__).parent
 TRACE = (sys.executable, support.ROOT / "offbench", "trace")
 EMULATED, CLANG, GCC = "clang-emulated", "clang-nvptx", "gcc-nvptx"
+CONTEXT = standin.CONTEXT_MIB << 20
 ARRAY = 8 << 18  # The bytes of an array in faults.c.
+
+
+@functools.cache
+def _scratch():
+    folder = Path(tempfile.mkdtemp(prefix="offbench-traced-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
 
 
 @functools.cache
 def built(config, source, flags="-O2 -g"):
     """`source` is a file here, or any other by its whole path."""
     support.program(config, "doctor")
-    folder = Path(tempfile.mkdtemp(prefix="offbench-traced-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    folder = Path(tempfile.mkdtemp(dir=_scratch()))
     output = folder / Path(source).stem
     words = ("cc", "--config", config, *flags.split(), HERE / source, "-o", output)
     result = support.run(*TRACE[:2], *words, cwd=folder)
@@ -69,7 +76,8 @@ def trace(folder, *command, flags=(), before=(), env=None, expect=0, **options):
     path = folder / "trace.json"
     path.unlink(missing_ok=True)
     words = (*before, *TRACE, "--json", path, *flags, "--", *command)
-    result = doctor_node.run(*words, env=env, cwd=folder, **options)
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(_scratch())}
+    result = doctor_node.run(*words, env=cached | (env or {}), cwd=folder, **options)
     assert result.returncode == expect, result.stderr
     assert not list(folder.glob(".offbench-trace-*"))
     return read(path, result)
@@ -78,6 +86,3 @@ def trace(folder, *command, flags=(), before=(), env=None, expect=0, **options):
 def counts(region):
     names = ("on_device", "on_host", "bytes_to_device", "bytes_from_device")
     return tuple(region[name] for name in names)
-
-
-CONTEXT = standin.CONTEXT_MIB << 20

@@ -58,14 +58,14 @@ struct copy_parameters {
     size_t bytes;
 };
 
-static const struct cupti *api;
+static const struct cupti *tracing;
 static struct copier {
     uint32_t correlation, site;
 } copiers[RECENT];
 
 static int gpu_of(cuda_context context) {
     uint32_t ordinal = 0;
-    const bool is_known = context && api->device_of(context, &ordinal) == CUPTI_OK;
+    const bool is_known = context && tracing->device_of(context, &ordinal) == CUPTI_OK;
     return is_known && ordinal < MOST_DEVICES ? (int)ordinal : -1;
 }
 
@@ -156,11 +156,13 @@ void driver_calls_handle(void *own, int domain, uint32_t id, const void *data) {
 }
 
 int driver_calls_enable(const struct cupti *cupti) {
-    api = cupti;
-    int error = api->enable_call(1, api->subscriber, CUPTI_RESOURCE, CONTEXT_CREATED);
-    error = error ? error : api->enable_call(1, api->subscriber, CUPTI_RESOURCE, CONTEXT_ENDING);
+    tracing = cupti;
+    int error = tracing->enable_call(1, tracing->subscriber, CUPTI_RESOURCE, CONTEXT_CREATED);
+    error = error ? error
+                  : tracing->enable_call(1, tracing->subscriber, CUPTI_RESOURCE, CONTEXT_ENDING);
     for (uint32_t id = 0; id < COUNT_OF(actions) && !error; id++) {
-        error = actions[id] ? api->enable_call(1, api->subscriber, CUPTI_DRIVER_API, id) : CUPTI_OK;
+        error = actions[id] ? tracing->enable_call(1, tracing->subscriber, CUPTI_DRIVER_API, id)
+                            : CUPTI_OK;
     }
     return error;
 }

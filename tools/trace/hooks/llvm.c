@@ -22,6 +22,12 @@ static struct place place_of(enum construct construct, const struct location *lo
     return (struct place){construct, LLVM, number, address, location ? location->source : NULL};
 }
 
+static enum outcome outcome_at(struct place place, const void *real) {
+    const int count = routines_of(LLVM, real)->device_count();
+    const bool exists = place.device >= 0 && place.device < count;
+    return exists ? ON_DEVICE : count ? NO_SUCH_DEVICE : NO_DEVICES;
+}
+
 /* Anything but 0 makes the caller run the region on the host. */
 HOOK int __tgt_target_kernel(struct location *location, int64_t device, int32_t teams,
                              int32_t threads, void *kernel, struct kernel_arguments *arguments) {
@@ -30,13 +36,8 @@ HOOK int __tgt_target_kernel(struct location *location, int64_t device, int32_t 
     struct visit visit;
     visit_begin(&visit, place, arguments->version >= 2 && arguments->flags & NOWAIT);
     const int failed = real(location, device, teams, threads, kernel, arguments);
-    enum outcome outcome = ON_DEVICE;
-    if (failed) {
-        const int count = routines_of(LLVM, real)->device_count();
-        const bool exists = place.device >= 0 && place.device < count;
-        outcome = exists ? NO_KERNEL : count ? NO_SUCH_DEVICE : NO_DEVICES;
-    }
-    visit_end(&visit, outcome);
+    const enum outcome outcome = failed ? outcome_at(place, real) : ON_DEVICE;
+    visit_end(&visit, failed && outcome == ON_DEVICE ? NO_KERNEL : outcome);
     return failed;
 }
 
@@ -50,9 +51,10 @@ HOOK int __tgt_target_kernel(struct location *location, int64_t device, int32_t 
     HOOK void name(MAP_PARAMETERS) {                                                               \
         FIND_REAL(name);                                                                           \
         struct visit visit;                                                                        \
-        visit_begin(&visit, place_of(construct, location, device, CALLER, real), is_deferred);     \
+        const struct place place = place_of(construct, location, device, CALLER, real);            \
+        visit_begin(&visit, place, is_deferred);                                                   \
         real(MAP_ARGUMENTS);                                                                       \
-        visit_end(&visit, ON_DEVICE);                                                              \
+        visit_end(&visit, outcome_at(place, real));                                                \
     }
 
 DATA_HOOK(__tgt_target_data_begin_mapper, DATA, false)

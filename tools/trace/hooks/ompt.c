@@ -6,7 +6,7 @@
 #include "tools/trace/record/visit.h"
 
 /* From the OpenMP specification, since GCC ships no omp-tools.h. */
-enum { DATA_OP_EMI = 34, SCOPE_BEGIN = 1, SET_ALWAYS = 5 };
+enum { TARGET_EMI = 33, DATA_OP_EMI = 34, SCOPE_BEGIN = 1, SET_ALWAYS = 5 };
 enum { ALLOCATE = 1, TO_DEVICE = 2, FROM_DEVICE = 3, DELETE = 4, ASYNCHRONOUS = 16 };
 
 typedef void any_function(void);
@@ -39,13 +39,21 @@ static void on_operation(int endpoint, void *task, void *target, void *id, int o
     }
 }
 
+/* libomp accepts these callbacks even where libomptarget will never call them. */
+static void on_construct(int kind, int endpoint, int device, void *task, void *target_task,
+                         void *target, const void *caller) {
+    (void)kind, (void)device, (void)task, (void)target_task, (void)target, (void)caller;
+    if (endpoint == SCOPE_BEGIN) {
+        ledger_lock()->has_ompt = true;
+        ledger_unlock();
+    }
+}
+
 static int initialise(function_lookup *lookup, int host_device, void *data) {
     (void)host_device, (void)data;
     int (*set)(int, any_function *) = (int (*)(int, any_function *))lookup("ompt_set_callback");
-    const bool is_set = set && set(DATA_OP_EMI, (any_function *)on_operation) == SET_ALWAYS;
-    ledger_lock()->has_ompt = is_set;
-    ledger_unlock();
-    return is_set;
+    return set && set(DATA_OP_EMI, (any_function *)on_operation) == SET_ALWAYS &&
+           set(TARGET_EMI, (any_function *)on_construct) == SET_ALWAYS;
 }
 
 static void finalise(void *data) {

@@ -14,7 +14,7 @@ struct search {
     char path[PATH_BYTES];
 };
 
-static const char *file_of(const void *address) {
+const char *file_of(const void *address) {
     Dl_info found;
     return dladdr(address, &found) ? found.dli_fname : "";
 }
@@ -33,6 +33,10 @@ static void *in_file(const char *path, const char *name) {
     return NULL;
 }
 
+void *function_near(const void *address, const char *name) {
+    return in_file(file_of(address), name);
+}
+
 static int take_path(struct dl_phdr_info *file, size_t size, void *data) {
     (void)size;
     struct search *search = data;
@@ -48,7 +52,7 @@ void *real_function(void *_Atomic *kept, const char *name, const void *caller) {
         return found;
     }
     found = dlsym(RTLD_NEXT, name);
-    found = found ? found : in_file(file_of(caller), name);
+    found = found ? found : function_near(caller, name);
     for (int index = 0; !found; index++) {
         struct search search = {index};
         if (!dl_iterate_phdr(take_path, &search)) {
@@ -75,7 +79,7 @@ const struct routines *routines_of(enum runtime runtime, const void *function) {
                                             "omp_target_is_present"};
         void *_Atomic found[3];
         for (int i = 0; i < 3; i++) {
-            found[i] = in_file(file_of(function), names[i]);
+            found[i] = function_near(function, names[i]);
             real_function(&found[i], names[i], function);
         }
         known[runtime] = (struct routines){(int (*)(void))found[0], (int (*)(void))found[1],

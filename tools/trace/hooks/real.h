@@ -7,6 +7,12 @@
 #define HOOK __attribute__((visibility("default")))
 #define CALLER __builtin_return_address(0)
 
+/* The loaded file that holds an address, or "". */
+const char *file_of(const void *address);
+
+/* A function of that file, or of one that it needs. NULL if they have none. */
+void *function_near(const void *address, const char *name);
+
 /* The function that `caller` would have reached without this library. It is found once, into
  * `*kept`. A program that has none could not have run, and is ended. */
 void *real_function(void *_Atomic *kept, const char *name, const void *caller);

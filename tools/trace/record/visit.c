@@ -43,8 +43,8 @@ void visit_end(struct visit *visit, enum outcome outcome) {
     if (site->construct == TARGET) {
         site->on_device += outcome == ON_DEVICE;
         site->on_host += outcome != ON_DEVICE;
-        site->why_on_host = outcome == ON_DEVICE ? site->why_on_host : outcome;
     }
+    site->why_on_host = outcome == ON_DEVICE ? site->why_on_host : outcome;
     ledger_add_event((struct event){HOST_CALL, site - ledger->sites, thread_id, visit->start, end});
     ledger_unlock();
 }

@@ -34,7 +34,6 @@ void visit_begin(struct visit *visit, struct place place, bool is_deferred);
 /* For the end of a data region, which is no call of its own. */
 void visit_resume(struct visit *visit, struct site *site);
 
-/* Only a TARGET's outcome counts. */
 void visit_end(struct visit *visit, enum outcome outcome);
 
 /* This thread's, or NULL. */
