@@ -28,8 +28,15 @@ def loaded_libraries(program):
     return dict(re.findall(r"(\S+) => (.*) \(0x", "\n".join(lines_of("ldd", program))))
 
 
+def with_tracer(toy):
+    for folder in ("tools/trace", "common/vendor", "common/base"):
+        rest = shutil.ignore_patterns("build.c")
+        shutil.copytree(support.ROOT / folder, toy.root / folder, ignore=rest, dirs_exist_ok=True)
+
+
 def test_a_bundle_unpacks_with_tar_and_runs_with_no_checkout_or_compiler(toy, tmp_path):
     support.program("gcc-nvptx", "matmul")
+    with_tracer(toy)
     assert re.search(r"offbench-bundle.tar.xz: [\d.]+ MiB", toy.make("bundle", "CONFIG=gcc-nvptx"))
     assert "compressing" not in toy.make("bundle", "CONFIG=gcc-nvptx")
     node = tmp_path / "node"
@@ -54,6 +61,8 @@ def test_a_bundle_unpacks_with_tar_and_runs_with_no_checkout_or_compiler(toy, tm
     """
     assert python_says(root, code, env=env) == [f"gcc-nvptx {root / 'results'}"]
     assert lines_of(sys.executable, "-S", root / "offbench", "--version")[0].startswith("offbench ")
+    traced = support.run(sys.executable, "-S", root / "offbench", "trace", folder / "toy", env=env)
+    assert re.search(r"bits32 \S+ +target +1 ", traced.stderr), traced.stderr
 
 
 def test_an_installation_runs_with_no_checkout(toy, tmp_path):
@@ -108,6 +117,7 @@ def test_install_replaces_nothing_that_is_not_its_own(toy, tmp_path):
 
 def test_a_wheel_builds_its_programs_in_the_cache_and_knows_its_commit(toy, tmp_path):
     pytest.importorskip("hatchling")
+    with_tracer(toy)
     git = ["git", "-C", toy.root, "-c", "user.name=test", "-c", "user.email=test@example.org"]
     for words in (["init"], ["add", "VERSION"], ["commit", "--message", "Start"]):
         lines_of(*git, *words)
@@ -131,4 +141,9 @@ def test_a_wheel_builds_its_programs_in_the_cache_and_knows_its_commit(toy, tmp_
     assert "32 64" in lines_of(f"{folder}/toy")
     assert said == commit
     assert support.run(mine).returncode == 7
+    env |= {"PYTHONPATH": str(site / "harness")}
+    traced = support.run(
+        sys.executable, "-m", "offbench", "trace", f"{folder}/toy", env=env, cwd=site
+    )
+    assert re.search(r"bits32 \S+ +target +1 ", traced.stderr), traced.stderr
     assert (site / "harness" / "offbench" / "report" / "templates" / "page.html").exists()
