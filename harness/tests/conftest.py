@@ -1,6 +1,18 @@
+import os
+
 import pytest
 
 from offbench.cli import main
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compiled_python(tmp_path_factory):
+    """Tests start Python very often. Each would otherwise compile all that it imports."""
+    with pytest.MonkeyPatch.context() as patch:
+        if os.environ.get("PYTHONDONTWRITEBYTECODE"):
+            patch.delenv("PYTHONDONTWRITEBYTECODE")
+            patch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.mktemp("bytecode")))
+        yield
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ def _toolchain(config):
 
 
 @functools.cache
-def _folder():
+def scratch_folder():
     folder = Path(tempfile.mkdtemp(prefix="offbench-samples-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
@@ -43,7 +43,7 @@ def _folder():
 def compiled(config, flags, *, source=None, name="app", toolkit=None, rpath=True):
     """sample.c, or the text `source` if any, built with `flags`. `toolkit` is another CUDA."""
     chosen = _toolchain(config)
-    output = Path(tempfile.mkdtemp(dir=_folder()), name)
+    output = Path(tempfile.mkdtemp(dir=scratch_folder()), name)
     output.with_name("app.c").write_text(source or SAMPLE.read_text())
     env, sources = chosen.environment(), [] if source == "" else [output.with_name("app.c")]
     command = [chosen.compiler, *chosen.flags, "-O1", *sources, *flags.split()]
@@ -75,7 +75,7 @@ def lld_folder():
     """Holds an ld.lld that GCC can start."""
     env = _toolchain("clang-nvptx").environment()
     lld = shutil.which("ld.lld", path=env["PATH"]) or pytest.skip("there is no lld")
-    folder = Path(tempfile.mkdtemp(dir=_folder()))
+    folder = Path(tempfile.mkdtemp(dir=scratch_folder()))
     script = f"#!/bin/sh\nLD_LIBRARY_PATH='{env.get('LD_LIBRARY_PATH', '')}' exec '{lld}' \"$@\"\n"
     written(folder / "ld.lld", script.encode())
     return folder
@@ -98,7 +98,7 @@ def with_new_abi():
     header = data.index(b"\x7fELF\x02\x01\x01\x33\x07")
     data[header + 7 : header + 9] = b"\x41\x08"
     data[header + 48 : header + 52] = (0x6005A04).to_bytes(4, "little")
-    return written(Path(tempfile.mkdtemp(dir=_folder()), "app"), data)
+    return written(Path(tempfile.mkdtemp(dir=scratch_folder()), "app"), data)
 
 
 def written(path, data):

@@ -70,10 +70,15 @@ struct function {
     const char *module, *name;
 };
 
-static bool has_kernel(const char *module, const char *name) {
+static bool has_entry(const char *ptx, const char *name, char next) {
     char entry[4096];
-    snprintf(entry, sizeof entry, ".entry %s ", name);
-    return is_cubin(module) ? size_in_cubin(module, name) > 0 : strstr(module, entry) != NULL;
+    snprintf(entry, sizeof entry, ".entry %s%c", name, next);
+    return strstr(ptx, entry) != NULL;
+}
+
+static bool has_kernel(const char *module, const char *name) {
+    return is_cubin(module) ? size_in_cubin(module, name) > 0
+                            : has_entry(module, name, ' ') || has_entry(module, name, '(');
 }
 
 int cuModuleGetFunction(struct function **function, const char *module, const char *name) {

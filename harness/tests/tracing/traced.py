@@ -1,16 +1,14 @@
 """Building the programs in this folder, and tracing commands."""
 
-import atexit
 import functools
 import json
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import standin
 import support
-from doctor import doctor_node
+from doctor import doctor_node, doctor_samples
 
 HERE = Path(__file__).parent
 TRACE = (sys.executable, support.ROOT / "offbench", "trace")
@@ -20,17 +18,10 @@ ARRAY = 8 << 18  # The bytes of an array in faults.c.
 
 
 @functools.cache
-def _scratch():
-    folder = Path(tempfile.mkdtemp(prefix="offbench-traced-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return folder
-
-
-@functools.cache
 def built(config, source, flags="-O2 -g"):
     """`source` is a file here, or any other by its whole path."""
     support.program(config, "doctor")
-    folder = Path(tempfile.mkdtemp(dir=_scratch()))
+    folder = Path(tempfile.mkdtemp(dir=doctor_samples.scratch_folder()))
     output = folder / Path(source).stem
     words = ("cc", "--config", config, *flags.split(), HERE / source, "-o", output)
     result = support.run(*TRACE[:2], *words, cwd=folder)
@@ -76,8 +67,7 @@ def trace(folder, *command, flags=(), before=(), env=None, expect=0, **options):
     path = folder / "trace.json"
     path.unlink(missing_ok=True)
     words = (*before, *TRACE, "--json", path, *flags, "--", *command)
-    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(_scratch())}
-    result = doctor_node.run(*words, env=cached | (env or {}), cwd=folder, **options)
+    result = doctor_node.run(*words, env=env, cwd=folder, **options)
     assert result.returncode == expect, result.stderr
     assert not list(folder.glob(".offbench-trace-*"))
     return read(path, result)
