@@ -9,12 +9,11 @@
 #include "common/memory/free.h"
 
 enum {
-    THREADS_PER_MULTIPROCESSOR = 39, /* a CUdevice_attribute */
-    CUDA_STACK_BYTES = 512 * KIB,    /* the most that a thread may have */
-    GCC_STACK_BYTES = 128 * KIB,     /* what libgomp gives each warp, with no guard page */
-    LLVM_SCRATCHPAD_BYTES = 512,     /* what a team has before it needs the heap */
-    FRAME_BYTES = 8 * KIB,           /* left for the rest of the stack */
-    MOST_COPIES = 4,                 /* on a CPU, the function and three constructs may each copy */
+    CUDA_STACK_BYTES = 512 * KIB, /* the most that a thread may have */
+    GCC_STACK_BYTES = 128 * KIB,  /* what libgomp gives each warp, with no guard page */
+    LLVM_SCRATCHPAD_BYTES = 512,  /* what a team has before it needs the heap */
+    FRAME_BYTES = 8 * KIB,        /* left for the rest of the stack */
+    MOST_COPIES = 4,              /* on a CPU, the function and three constructs may each copy */
 };
 
 static double smallest_cpu_stack(void) {
@@ -56,16 +55,10 @@ struct stack stack_for(enum placement placement, double array_bytes, const struc
 
 /* The driver reserves a stack for every thread that the GPU can hold. GCC uses its own stacks. */
 static double threads_with_stacks(enum placement placement, const struct device *device) {
-    int ordinal = 0, threads = 0;
-    struct gpu gpu;
     if (!device->context || COMPILER_IS_GCC || !is_per_thread(placement)) {
         return 0;
     }
-    while (cuda_describe(ordinal, &gpu) && strcmp(gpu.uuid, device->gpu.uuid) != 0) {
-        ordinal++;
-    }
-    cuda_driver()->DeviceGetAttribute(&threads, THREADS_PER_MULTIPROCESSOR, ordinal);
-    return (double)threads * device->gpu.multiprocessors;
+    return device->gpu.resident_threads;
 }
 
 void skip_unless_room(struct bench_case *c, enum placement placement, const struct stack *stack,

@@ -48,7 +48,11 @@ def _units_in(file: Elf) -> list[Unit]:
     units = [_unit(file, family) for family in families]
     if "gcc" not in families and re.search(_OPENACC_LAUNCH, file.names):
         units.append(_unit(file, "gcc", is_openacc=True))
-    if "llvm" not in families and not images.from_llvm(file.data):
+    if (
+        "llvm" not in families
+        and file.holds(b"__omp_offloading_")
+        and not images.from_llvm(file.data)
+    ):
         # Without offload flags, Clang calls a region directly. Only the function's name is left.
         traces = kernels.of_llvm(file, launches=False)
         units += [Unit(file, "llvm", [], kernels=traces)] if traces.host_only else []

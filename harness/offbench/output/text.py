@@ -81,9 +81,9 @@ class Markdown:
 Page = Terminal | Markdown
 
 
-def terminal() -> Terminal:
-    """For standard output, in colour where that is wanted."""
-    console = Console()
+def terminal(*, stderr: bool = False) -> Terminal:
+    """For standard output or error, in colour where that is wanted."""
+    console = Console(stderr=stderr)
     return Terminal(colour=console.color_system is not None and not console.no_color)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from offbench.errors import DeviceUnavailableError, OffbenchError, UsageError
-from offbench.output.text import Terminal
+from offbench.output.text import terminal
 from offbench.trace import launch, meeting, report, summary, timeline
 from offbench.trace.report import Report
 from offbench.trace.sight import KINDS, OF_GPUS_ALONE
@@ -88,8 +88,7 @@ def _write(found: Report, args: argparse.Namespace) -> None:
         if args.timeline:
             _save(args.timeline, timeline.lines(found))
     finally:
-        page = Terminal(colour=sys.stderr.isatty() and not os.getenv("NO_COLOR"))
-        sys.stderr.write("".join(summary.lines(found, page)))
+        sys.stderr.write("".join(summary.lines(found, terminal(stderr=True))))
 
 
 def _save(path: Path, lines: Iterable[str]) -> None:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -63,6 +64,11 @@ class Ledger:
     @property
     def name(self) -> str:
         return f"rank {self.head.rank}" if self.head.ranks > 1 else f"process {self.head.pid}"
+
+    @cached_property
+    def computing_devices(self) -> set[int]:
+        """OpenMP's numbers of those on which a region ran."""
+        return {site.device for site in self.sites if site.on_device}
 
     def sees_data_of(self, site: Any) -> bool:
         """Whether the hooks count what a site copies and maps. On the host, that is nothing."""

@@ -129,8 +129,14 @@ class Regions:
                 if region := self._for_site(ledger, site):
                     region.sites.append((ledger, site))
                     self.of_site[ledger.path, index] = region
+            targets = {
+                index: self.of_site[ledger.path, index]
+                for index, site in enumerate(ledger.sites)
+                if site.construct == C.TARGET
+            }
             for index, kernel in enumerate(ledger.kernels):
-                region = self.of_kernel[ledger.path, index] = self._for_kernel(ledger, kernel)
+                region = self._for_kernel(ledger, kernel, targets)
+                self.of_kernel[ledger.path, index] = region
                 region.kernels.append((ledger, kernel))
 
     def longest_first(self) -> list[Region]:
@@ -156,20 +162,15 @@ class Regions:
             construct = "data"
         return self._by_key.setdefault((construct, where), Region(construct, source, address[0]))
 
-    def _for_kernel(self, ledger: Ledger, kernel: Any) -> Region:
+    def _for_kernel(self, ledger: Ledger, kernel: Any, targets: dict[int, Region]) -> Region:
         """A deferred kernel may be launched anywhere, so its name comes before where it was."""
         name = text(kernel.name)
         place = place_of(name)
-        targets = {
-            index: self.of_site[ledger.path, index]
-            for index, site in enumerate(ledger.sites)
-            if site.construct == C.TARGET
-        }
         named = list(dict.fromkeys(r for r in targets.values() if r.source.kernel == place))
         within = targets.get(kernel.site)
         if within and (within in named or not within.source.kernel):
             if not within.source.kernel and not within.source.file:  # The file is stripped.
-                within.source = Source(place.function, line=place.line, kernel=place)
+                within.source = Source.of(place)
             return within
         if len(named) == 1:
             return named[0]

@@ -1,5 +1,6 @@
 """Where in the source a site is, from what its file says of the address."""
 
+import functools
 import re
 import shutil
 import subprocess
@@ -27,6 +28,11 @@ class Source:
     line: int | None = None
     kernel: Place | None = None
 
+    @classmethod
+    def of(cls, kernel: Place) -> "Source":
+        """All that a kernel's name says."""
+        return cls(kernel.function, line=kernel.line, kernel=kernel)
+
 
 Address = tuple[str, int]  # A file, and an address as that file has it.
 
@@ -46,11 +52,16 @@ def of_sites(ledgers: Sequence[Ledger]) -> dict[Address, Source]:
 def of_kernel(program: str, name: str) -> Source:
     """For one that no hook saw. GCC's OpenACC kernels each have a twin on the host."""
     place = place_of(name)
-    if place.number is not None:
-        twins = elf.symbols(Path(program), name.replace("$", ".").__eq__)
-        for found in filter(None, _looked_up(program, list(twins), twins)):
-            return found
-    return Source(place.function, line=place.line, kernel=place)
+    twin = _outlined_in(program).get(name.replace("$", ".")) if place.number is not None else None
+    return twin or Source.of(place)
+
+
+@functools.cache
+def _outlined_in(program: str) -> dict[str, Source]:
+    """By symbol. Of several with one name, the first."""
+    names = elf.symbols(Path(program), lambda name: "_omp_fn" in name)
+    found = list(zip(names.values(), _looked_up(program, list(names), names), strict=False))
+    return {name: source for name, source in reversed(found) if source}
 
 
 def _of_module(module: str, sites: dict[int, Any]) -> dict[int, Source]:
@@ -101,6 +112,5 @@ def _clang_kernels(module: str, addresses: Sequence[int]) -> dict[int, Source | 
     for address in addresses:
         names = (memory.text(memory.pointer(at + _POINTER)) for at in memory.holders_of(address))
         if name := next((each for each in names if re.fullmatch(LLVM_KERNEL, each.encode())), ""):
-            place = place_of(name)
-            found[address] = Source(place.function, line=place.line, kernel=place)
+            found[address] = Source.of(place_of(name))
     return found

@@ -64,20 +64,19 @@ def idle_gpus(holdings: Sequence[Holding]) -> Iterator[Finding]:
 def misplaced_data(regions: Sequence[Region]) -> Iterator[Finding]:
     for region in regions:
         strays = [
-            (ledger, site, computing)
+            (ledger, site)
             for ledger, site in region.sites
-            if site.peak_bytes
-            for computing in [{each.device for each in ledger.sites if each.on_device}]
-            if computing and site.device not in computing
+            if site.peak_bytes and ledger.computing_devices
+            if site.device not in ledger.computing_devices
         ]
         if strays:
-            ledger, site, computing = strays[0]
-            size = sum(each.peak_bytes for _, each, _ in strays)
-            who = first_few(list(dict.fromkeys(each.name for each, _, _ in strays)), 6)
+            ledger, site = strays[0]
+            size = sum(each.peak_bytes for _, each in strays)
+            who = first_few(list(dict.fromkeys(each.name for each, _ in strays)), 6)
             said = (
                 f"{region.place} put {bytes_text(size)} on a device where no region ran, in {who}. "
                 f"In {ledger.name} that is device {site.device}, and regions ran on device "
-                f"{min(computing)}."
+                f"{min(ledger.computing_devices)}."
             )
             fix = (
                 "Call omp_set_default_device before the first map, or give every data construct "

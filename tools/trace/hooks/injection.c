@@ -32,7 +32,6 @@ static void note_kernel(struct ledger *ledger, const struct kernel_record *recor
     if (spent >= kernel->longest_ns) {
         kernel->longest_ns = spent;
         kernel->blocks = (int64_t)record->grid[0] * record->grid[1] * record->grid[2];
-        kernel->block_x = record->block[0];
         kernel->block_threads = (int64_t)record->block[0] * record->block[1] * record->block[2];
         kernel->registers = record->registers;
     }

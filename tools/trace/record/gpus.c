@@ -9,7 +9,6 @@
 #include "tools/trace/record/blocks.h"
 
 enum { DEFAULT_STACK_BYTES = 1024, WARP_STACK_BYTES = 128 << 10 };
-enum { THREADS_A_MULTIPROCESSOR = 39 }; /* a CUdevice_attribute */
 
 static uint64_t used_at_start[MOST_DEVICES]; /* by NVML's index */
 static atomic_uint unread;                   /* a bit for each GPU */
@@ -119,11 +118,10 @@ void gpu_launches_warps(int64_t warps) {
 static void read_gpu(int ordinal) {
     struct gpu gpu;
     struct nvml_gpu card = {0};
-    int threads = 0, index = 0;
+    int index = 0;
     if (!cuda_describe(ordinal, &gpu)) {
         return;
     }
-    cuda_driver()->DeviceGetAttribute(&threads, THREADS_A_MULTIPROCESSOR, ordinal);
     const int cards = (int)smaller(nvml_gpu_count(), MOST_DEVICES);
     while (index < cards && !(nvml_read(index, &card) && strcmp(card.uuid, gpu.uuid) == 0)) {
         index++;
@@ -132,7 +130,7 @@ static void read_gpu(int ordinal) {
     snprintf(entry->name, sizeof entry->name, "%s", gpu.name);
     snprintf(entry->uuid, sizeof entry->uuid, "%s", gpu.uuid);
     entry->multiprocessors = gpu.multiprocessors;
-    entry->resident_threads = (int64_t)gpu.multiprocessors * threads;
+    entry->resident_threads = gpu.resident_threads;
     entry->total_bytes = (int64_t)gpu.memory_bytes;
     if (index < cards && entry->is_open && (card.lists_this_process || !entry->basis)) {
         const uint64_t grown = card.used_bytes - used_at_start[index];

@@ -42,7 +42,7 @@ struct site {
 /* A kernel on one GPU. The geometry is that of its longest launch. */
 struct kernel {
     int64_t hash, gpu, site, launches, stack_bytes;
-    int64_t timed, device_ns, longest_ns, blocks, block_x, block_threads, registers;
+    int64_t timed, device_ns, longest_ns, blocks, block_threads, registers;
     char name[NAME_BYTES];
 };
 
