@@ -17,6 +17,9 @@ NVPTX = -foffload=nvptx-none -foffload-options=nvptx-none=-misa=$(ISA) \
 OPENMP_FLAGS = -fopenmp $(NVPTX)
 OPENACC_FLAGS = -fopenacc $(NVPTX) -Wno-unknown-pragmas
 
+# Lets `simd` lanes run inline PTX.
+override TOOLCHAIN_FLAGS += -DOFFBENCH_SIMD_PTX
+
 # The table of kernels is read-only and holds addresses, which position-independent code warns of.
 # Array and user-defined reductions need the GPU's libatomic.
 LINK_FLAGS = -no-pie -foffload-options=nvptx-none=-lm -foffload-options=nvptx-none=-latomic

@@ -12,6 +12,8 @@ enum {
     MOST_ROWS = 4, /* of a lane's block, which is a run wide */
     /* GCC has no team memory, so its lanes read the operands where they are. */
     COPIES_OPERANDS = !COMPILER_IS_GCC,
+    STEPS = COPIES_OPERANDS ? 4 : 8, /* that are unrolled, so that their loads overlap */
+    MOST_TOGETHER = COPIES_OPERANDS ? 1 : 8,
 };
 
 struct __attribute__((aligned(16))) operands {
@@ -23,28 +25,18 @@ ON_BOTH_SIDES int products_in_group(int side) {
 }
 
 BEGIN_DECLARE_TARGET
-ALWAYS_INLINE void move(int width, real *to, const real *from, bool into_registers) {
-    if (width == 1) {
-        *to = *from;
-    } else if (into_registers) {
-        load_run(to, from);
-    } else {
-        store_run(to, from);
-    }
-}
-
 /* Moves `width` elements at once: a run, or one where the group may start anywhere. */
 ALWAYS_INLINE void copy_operands(int width, int elements, const real *a, const real *b,
                                  struct operands *to, int lane) {
     real from_a[ITEMS], from_b[ITEMS];
     UNROLLED for (int e = 0; e < ITEMS; e += width) {
         const int place = lane * width + e * TEAM_LANES, inside = place < elements ? place : 0;
-        move(width, from_a + e, a + inside, true);
-        move(width, from_b + e, b + inside, true);
+        load_elements(width, from_a + e, a + inside);
+        load_elements(width, from_b + e, b + inside);
     }
     UNROLLED for (int e = 0; e < ITEMS; e += width) {
-        move(width, to->a + lane * width + e * TEAM_LANES, from_a + e, false);
-        move(width, to->b + lane * width + e * TEAM_LANES, from_b + e, false);
+        store_elements(width, to->a + lane * width + e * TEAM_LANES, from_a + e);
+        store_elements(width, to->b + lane * width + e * TEAM_LANES, from_b + e);
     }
 }
 
@@ -55,31 +47,36 @@ ALWAYS_INLINE void add_terms(int side, int rows, const real *a, const real *b,
     UNROLLED for (int l = 0; l < RUN; l++) {
         load_run(right[l], b + l * side);
     }
-    UNROLLED for (int i = 0; i < MOST_ROWS; i++) {
-        load_run(left, a + i % rows * side * side / rows);
+    UNROLLED for (int i = 0; i < rows; i++) {
+        load_run(left, a + i * side * side / rows);
         UNROLLED for (int term = 0; term < RUN * RUN; term++) {
             sums[i][term % RUN] += left[term / RUN] * right[term / RUN][term % RUN];
         }
     }
 }
 
-/* A block's rows lie apart, so that neighbouring lanes store neighbouring runs. */
-ALWAYS_INLINE void multiply_blocks(int side, int elements, const real *a, const real *b, real *c,
-                                   unsigned lane) {
+/* A block's rows lie apart, so that neighbouring lanes store neighbouring runs. A lane works on
+ * `together` blocks before it stores any. Those past the last are the last again. */
+ALWAYS_INLINE void multiply_blocks(int side, int together, int elements, const real *a,
+                                   const real *b, real *c, unsigned lane) {
     const int rows = side / 4 < MOST_ROWS ? side / 4 : MOST_ROWS;
-    const unsigned apart = side * side / rows;
+    const unsigned apart = side * side / rows, end = (unsigned)elements / rows;
     UNROLLED_BY(1)
-    for (unsigned e = lane * RUN; e < (unsigned)elements / rows; e += TEAM_LANES * RUN) {
-        const unsigned start = e / apart * side * side, place = e % apart, column = place % side;
-        real sums[MOST_ROWS][RUN] = {{0}};
-        UNROLLED_BY(4) for (int l = 0; l < side; l += RUN) {
-            add_terms(side, rows, a + start + place - column + l, b + start + l * side + column,
-                      sums);
-        }
-        UNROLLED for (int i = 0; i < MOST_ROWS; i++) {
-            if (i < rows) {
-                store_run(c + start + place + i * apart, sums[i]);
+    for (unsigned first = lane * RUN; first < end; first += together * TEAM_LANES * RUN) {
+        real sums[MOST_TOGETHER][MOST_ROWS][RUN] = {{{0}}};
+        unsigned corners[MOST_TOGETHER];
+        UNROLLED for (int t = 0; t < together; t++) {
+            const unsigned e =
+                t ? (unsigned)smaller(first + t * TEAM_LANES * RUN, end - RUN) : first;
+            const unsigned start = e / apart * side * side, column = e % side;
+            corners[t] = start + e % apart;
+            UNROLLED_BY(STEPS) for (int l = 0; l < side; l += RUN) {
+                add_terms(side, rows, a + corners[t] - column + l, b + start + column + l * side,
+                          sums[t]);
             }
+        }
+        UNROLLED for (int i = 0; i < together * rows; i++) {
+            store_run(c + corners[i / rows] + i % rows * apart, sums[i / rows][i % rows]);
         }
     }
 }
@@ -101,13 +98,13 @@ ALWAYS_INLINE void multiply_elements(unsigned side, int elements, const real *a,
 LANE_FUNCTION void multiply_lane(int side, int elements, const real *a, const real *b, real *c,
                                  int lane) {
     if (side == 4) {
-        multiply_blocks(4, elements, a, b, c, lane);
+        multiply_blocks(4, MOST_TOGETHER, elements, a, b, c, lane);
     } else if (side == 8) {
-        multiply_blocks(8, elements, a, b, c, lane);
+        multiply_blocks(8, (MOST_TOGETHER + 1) / 2, elements, a, b, c, lane);
     } else if (side == 16) {
-        multiply_blocks(16, elements, a, b, c, lane);
+        multiply_blocks(16, 1, elements, a, b, c, lane);
     } else if (side == 32) {
-        multiply_blocks(32, elements, a, b, c, lane);
+        multiply_blocks(32, 1, elements, a, b, c, lane);
     } else {
         multiply_elements(side, elements, a, b, c, lane);
     }

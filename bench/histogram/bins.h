@@ -4,23 +4,42 @@
 
 #include "bench/histogram/kernel.h"
 
-/* In team memory each lane of a warp has a copy, in a bank of its own, so that no keys collide.
- * GCC's bins are in device memory, where the fewer cache lines they fill the better. */
-enum { COPIES = COMPILER_IS_GCC ? 1 : WARP_LANES, BATCH = TEAM_LANES * LANE_ITEMS };
+enum {
+    /* Of the bins, so that fewer keys collide. GCC's teams are many, so they have one. */
+    COPIES = COMPILER_IS_GCC ? 1 : 4,
+    KEYS = COMPILER_IS_GCC ? 256 / sizeof(real) : LANE_ITEMS, /* that a lane loads at once */
+    BATCH = TEAM_LANES * KEYS,
+    TEAMS_A_MULTIPROCESSOR =
+        4, /* enough to keep the memory busy, and each must clear and add its bins */
+};
+
+static inline int64_t keys_in_chunk(int64_t n, int device) {
+    const int resident = TEAMS_A_MULTIPROCESSOR * device_numbered(device)->gpu.multiprocessors;
+    return chunk_length(n, BATCH, chosen_or(COMPILER_IS_GCC ? 0 : resident, MOST_CHUNKS));
+}
+
+#if PTX_IN_LANES && COMPILER_IS_GCC
+#include "common/device/ptx.h"
+#define COUNT_IN_TEAM(bin) increment_in_team_memory(&(bin))
+#else
+#define COUNT_IN_TEAM(bin) ATOMIC_ADD(bin, 1)
+#endif
 
 BEGIN_DECLARE_TARGET
-/* All of a batch are loaded before any is counted. A key past the end adds 0 to the first bin. */
+/* All of a batch are loaded before any is counted. */
 LANE_FUNCTION void count_lane(const real *keys, int64_t first, int64_t end,
                               int32_t bins[BINS][COPIES], int copy) {
-    UNROLLED_BY(1) for (int64_t i = first; i < end; i += BATCH) {
-        const int left = (int)(end - i);
-        real loaded[LANE_ITEMS];
-        UNROLLED for (int e = 0; e < LANE_ITEMS; e++) {
-            loaded[e] = e * TEAM_LANES < left ? keys[i + e * TEAM_LANES] : 0;
+    UNROLLED_BY(1) for (; first + BATCH - TEAM_LANES < end; first += BATCH) {
+        real loaded[KEYS];
+        UNROLLED for (int e = 0; e < KEYS; e++) {
+            loaded[e] = load_one(keys + first + e * TEAM_LANES);
         }
-        UNROLLED for (int e = 0; e < LANE_ITEMS; e++) {
-            ATOMIC_ADD(bins[bin_of(loaded[e])][copy], e * TEAM_LANES < left);
+        UNROLLED for (int e = 0; e < KEYS; e++) {
+            COUNT_IN_TEAM(bins[bin_of(loaded[e])][copy]);
         }
+    }
+    UNROLLED_BY(1) for (; first < end; first += TEAM_LANES) {
+        COUNT_IN_TEAM(bins[bin_of(keys[first])][copy]);
     }
 }
 

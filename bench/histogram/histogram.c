@@ -51,7 +51,7 @@ static const struct variant variants[] = {
     {"array-reduction", "private bins for each thread",
      .kernels = KERNELS(histogram_array_reduction)},
     {"standard", "private bins for each team", .kernels = KERNELS(histogram_standard)},
-    {"tuned", "the same in one bare kernel", BARE_KERNELS(histogram_tuned)},
+    {"tuned", "the same in one bare kernel", PTX_KERNELS(histogram_tuned)},
     {"cuda", "plain's loop in CUDA", IN_CUDA},
     {"cub", "CUB: the mark for the others", IN_CUDA},
     {0},

@@ -8,6 +8,7 @@
 /* A variant's optional `detail`. */
 struct matmul_detail {
     bool sized_for_gpu;          /* asks for more teams and threads than a CPU's runtime grants */
+    bool pipelined;              /* see pipelined.h */
     const char *(*remark)(void); /* for the note of a case that ran */
 };
 

@@ -1,7 +1,7 @@
 /* matmul: C = A B, from a first attempt to the vendor's library. */
 #include "bench/matmul/dump.h"
 #include "bench/matmul/launch.h"
-#include "bench/matmul/parts.h"
+#include "bench/matmul/pipelined.h"
 #include "bench/matmul/tuned/schedule.h"
 #include "common/device/cpu.h"
 #include "common/memory/free.h"
@@ -13,6 +13,7 @@ static bool dump_is_owed;
 
 struct matmul {
     struct product product;
+    struct pinned_matrices pinned; /* where a pipelined product lies */
     struct parts parts;
     struct parts launched; /* those, or `trial` alone */
     struct part trial;
@@ -21,6 +22,11 @@ struct matmul {
 static struct devices devices_of(const struct bench_case *c) {
     return c->variant->on_all_devices ? every_device_like(&c->device)
                                       : (struct devices){(struct device *)&c->device, 1};
+}
+
+static bool is_pipelined(const struct bench_case *c) {
+    const struct matmul_detail *detail = c->variant->detail;
+    return detail && detail->pipelined;
 }
 
 static bool plan(struct bench_case *c) {
@@ -70,7 +76,14 @@ static void approve(const struct bench_case *cases, size_t count) {
 static void set_up(struct bench_case *c) {
     struct matmul *matmul = c->data;
     const struct devices devices = devices_of(c);
-    matmul->product = product_new(shape_of(c), c->type, c->seed);
+    if (is_pipelined(c)) {
+        matmul->product =
+            pinned_product_new(shape_of(c), c->type, c->seed, &c->device, &matmul->pinned);
+        case_note(c, "kernel: %s, from %s memory", fastest_variant(&c->device)->name,
+                  memory_kind_name(matmul->pinned.c.kind));
+    } else {
+        matmul->product = product_new(shape_of(c), c->type, c->seed);
+    }
     matmul->launched = matmul->parts = parts_map(&matmul->product, &devices, &c->proof);
 }
 
@@ -90,6 +103,10 @@ static void launch(struct bench_case *c) {
     const bool with_transfer = c->timing == WITH_TRANSFER;
     if (c->variant->on_all_devices) {
         multi_device_run(&matmul->launched, with_transfer, c->teams, c->threads);
+        return;
+    }
+    if (is_pipelined(c)) {
+        pipelined_run(only, with_transfer, c->teams, c->threads);
         return;
     }
     if (c->variant->reference && c->device.context) {
@@ -129,7 +146,11 @@ static void tear_down(struct bench_case *c) {
         dump_is_owed = false;
     }
     parts_unmap(&matmul->parts);
-    product_free(&matmul->product);
+    if (is_pipelined(c)) {
+        pinned_product_free(&matmul->pinned);
+    } else {
+        product_free(&matmul->product);
+    }
 }
 
 static const struct metric metrics[] = {

@@ -8,7 +8,7 @@
 #include "common/device/copies.h"
 #include "common/device/mapping.h"
 
-static struct part rows_of(const struct product *whole, int64_t first, int64_t rows) {
+struct part rows_of(const struct product *whole, int64_t first, int64_t rows) {
     const size_t size = element_size(whole->type);
     const size_t a_row = (size_t)whole->shape.k * size, c_row = (size_t)whole->shape.n * size;
     struct part part = {.product = *whole};

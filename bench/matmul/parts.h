@@ -23,6 +23,9 @@ struct parts {
     int count; /* fewer than the devices, where there are fewer rows */
 };
 
+/* With no device or proof yet. */
+struct part rows_of(const struct product *whole, int64_t first, int64_t rows);
+
 /* Allocates each part on its device, and sends it A and B. */
 struct parts parts_map(const struct product *whole, const struct devices *devices,
                        struct proof *proof);

@@ -69,7 +69,9 @@ static const char *instruction_set(void) {
 LADDER(DECLARE_KERNELS)
 const struct variant matmul_variants[] = {
     LADDER(ROW)
-    /* These have no kernel of their own: see cublas_run.c and multi_device.c. */
+    /* These have no kernel of their own: see pipelined.c, cublas_run.c and multi_device.c. */
+    {"pipelined", "the fastest kernel on pinned panels, whose copies overlap it",
+     DETAIL(.pipelined = true)},
     {"cublas", "the vendor's library, in the same precision", .reference = "cuBLAS",
      .obstacle = needs_cublas, DETAIL(.remark = cublas_version)},
     {"multi-device", "the rows split over all devices, whichever --device names",

@@ -4,9 +4,12 @@
 #define NBODY_INVERSE_ROOT_H
 
 #include "common/application/kernel.h"
+#if PTX_IN_LANES
+#include "common/device/ptx.h"
+#endif
 
 BEGIN_DECLARE_TARGET
-#if BARE_TEAM || defined(__CUDACC__)
+#if PTX_IN_LANES
 /* The hardware's guess is enough for f32. One third-order step triples its bits for f64. */
 ALWAYS_INLINE real inverse_root(real x) {
     const real guess = TYPED(rough_inverse_root)(x), miss = 1 - x * guess * guess;

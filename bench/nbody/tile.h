@@ -7,8 +7,9 @@
 #include "bench/nbody/kernel.h"
 
 enum {
-    OWN = 2,  /* bodies in a lane, which share each load */
-    STEP = 4, /* others at once, whose chains of arithmetic overlap */
+    OWN = PTX_IN_LANES && !COMPILER_IS_GCC ? 4 : 2, /* bodies in a lane, which share each load */
+    STEP = COMPILER_IS_GCC ? 16 : 8,       /* others at once, whose loads and arithmetic overlap */
+    TOGETHER = COMPILER_IS_GCC ? STEP : 1, /* loaded before any is used: GCC's warps are few */
     TILE = WARP_LANES * OWN,
 };
 
@@ -17,27 +18,39 @@ struct body {
 };
 
 BEGIN_DECLARE_TARGET
-ALWAYS_INLINE void load_body(struct body *body, const real *bodies, int64_t number) {
+ALWAYS_INLINE void load_body(struct body *body, const real *from) {
     UNROLLED for (int field = 0; field < FIELDS; field += RUN) {
-        load_run(body->at + field, bodies + number * FIELDS + field);
+        load_run(body->at + field, from + field);
     }
 }
 
-ALWAYS_INLINE void add_pull(const struct body own[OWN], const real *bodies, int j,
+ALWAYS_INLINE void add_pull(const struct body own[OWN], const struct body *other,
                             real pulls[OWN][AXES]) {
-    struct body other;
-    load_body(&other, bodies, j);
     UNROLLED for (int b = 0; b < OWN; b++) {
         real gaps[AXES], squared = SOFTENING;
         UNROLLED for (int axis = 0; axis < AXES; axis++) {
-            gaps[axis] = other.at[axis] - own[b].at[axis];
+            gaps[axis] = other->at[axis] - own[b].at[axis];
             squared += gaps[axis] * gaps[axis];
         }
         const real inverse = inverse_root(squared);
-        const real strength = other.at[MASS] * inverse * (inverse * inverse);
+        const real strength = other->at[MASS] * inverse * (inverse * inverse);
         UNROLLED for (int axis = 0; axis < AXES; axis++) {
             pulls[b][axis] += strength * gaps[axis];
         }
+    }
+}
+
+ALWAYS_INLINE void add_pulls(int count, const struct body own[OWN], const real *from,
+                             real pulls[OWN][AXES]) {
+    struct body others[TOGETHER];
+    UNROLLED for (int s = 0; s < count; s++) {
+        load_body(&others[s], from + s * FIELDS);
+    }
+#if PTX_IN_LANES && COMPILER_IS_GCC
+    warp_barrier(); /* or the assembler would hold loads back */
+#endif
+    UNROLLED for (int s = 0; s < count; s++) {
+        add_pull(own, &others[s], pulls);
     }
 }
 
@@ -47,16 +60,17 @@ LANE_FUNCTION void pull_lane(int n, const real *bodies, int64_t first, int from,
     struct body own[OWN];
     real pulls[OWN][AXES] = {{0}};
     UNROLLED for (int b = 0; b < OWN; b++) {
-        load_body(&own[b], bodies, smaller(first + b, n - 1));
+        load_body(&own[b], bodies + smaller(first + b, n - 1) * FIELDS);
     }
-    int j = from;
-    UNROLLED_BY(1) for (; j <= to - STEP; j += STEP) {
-        UNROLLED for (int s = 0; s < STEP; s++) {
-            add_pull(own, bodies, j + s, pulls);
+    const real *other = bodies + (int64_t)from * FIELDS;
+    int left = to - from;
+    UNROLLED_BY(1) for (; left >= STEP; left -= STEP, other += STEP * FIELDS) {
+        UNROLLED for (int s = 0; s < STEP; s += TOGETHER) {
+            add_pulls(TOGETHER, own, other + s * FIELDS, pulls);
         }
     }
-    UNROLLED_BY(1) for (; j < to; j++) {
-        add_pull(own, bodies, j, pulls);
+    UNROLLED_BY(1) for (; left > 0; left--, other += FIELDS) {
+        add_pulls(1, own, other, pulls);
     }
     UNROLLED for (int e = 0; e < OWN * AXES; e++) {
         sums[e] = pulls[e / AXES][e % AXES];

@@ -5,6 +5,8 @@
 
 #include "bench/reduce/kernel.h"
 
+enum { GROUP = WARP_LANES }; /* the most results that one lane combines */
+
 struct partials {
     real values[TEAM_LANES];
     int32_t places[TEAM_LANES];
@@ -30,32 +32,65 @@ static inline int64_t count_pieces(int64_t n, int64_t columns) {
 }
 
 BEGIN_DECLARE_TARGET
-/* Of x[first], x[first + stride] and so on. All of a batch are loaded before any is used. */
+/* All of a batch are loaded before any is used. Unless it is `whole`, only `left` remain. */
+ALWAYS_INLINE void reduce_batch(bool largest, bool whole, const real *x, int64_t first, int left,
+                                int stride, struct candidate *result) {
+    const real *from = x + first, nothing = largest ? no_candidate().value : 0;
+    real values[LANE_ITEMS];
+    UNROLLED for (int e = 0; e < LANE_ITEMS; e++) {
+        values[e] = whole || e * stride < left ? load_one(from + e * stride) : nothing;
+    }
+    real tree[LANE_ITEMS];
+    UNROLLED for (int e = 0; e < LANE_ITEMS; e++) {
+        tree[e] = values[e];
+    }
+    UNROLLED for (int e = LANE_ITEMS - 1; e > 0; e--) {
+        real *into = &tree[(e - 1) / 2];
+        *into = !largest ? *into + tree[e] : tree[e] > *into ? tree[e] : *into;
+    }
+    if (!largest) {
+        result->value += tree[0];
+    } else if (tree[0] > result->value) {
+        int found = 0;
+        UNROLLED for (int e = LANE_ITEMS - 1; e >= 0; e--) {
+            found = values[e] == tree[0] ? e : found;
+        }
+        result->value = tree[0];
+        result->place = (int32_t)first + found * stride;
+    }
+}
+
+/* Of x[first], x[first + stride] and so on. */
 LANE_FUNCTION void reduce_lane(bool largest, const real *x, int64_t first, int64_t end, int stride,
                                struct partials *partials, int lane) {
+    enum { BATCH = LANE_ITEMS * TEAM_LANES };
     struct candidate result = no_candidate();
-    const real nothing = result.value = largest ? result.value : 0;
-    UNROLLED_BY(1) for (int64_t i = first; i < end; i += LANE_ITEMS * stride) {
-        const int left = (int)(end - i);
-        real values[LANE_ITEMS];
-        UNROLLED for (int e = 0; e < LANE_ITEMS; e++) {
-            values[e] = e * stride < left ? x[i + e * stride] : nothing;
-        }
-        UNROLLED for (int e = 0; e < LANE_ITEMS; e++) {
-            if (largest && values[e] > result.value) {
-                result.value = values[e];
-                result.place = (int32_t)i + e * stride;
-            }
-        }
-        UNROLLED for (int e = LANE_ITEMS - 1; e > 0; e--) {
-            values[(e - 1) / 2] += values[e];
-        }
-        result.value = largest ? result.value : result.value + values[0];
+    result.value = largest ? result.value : 0;
+    const int64_t last_whole = stride == TEAM_LANES ? end - (BATCH - TEAM_LANES) : 0;
+    UNROLLED_BY(1) for (; first < last_whole; first += BATCH) {
+        reduce_batch(largest, true, x, first, 0, TEAM_LANES, &result);
+    }
+    UNROLLED_BY(1) for (; first < end; first += LANE_ITEMS * stride) {
+        reduce_batch(largest, false, x, first, (int)(end - first), stride, &result);
     }
     partials->values[lane] = result.value;
     if (largest) {
         partials->places[lane] = result.place;
     }
+}
+
+/* Of `count` partial results that lie `apart`. */
+ALWAYS_INLINE struct candidate combine(bool largest, const struct partials *partials, int first,
+                                       int count, int apart) {
+    struct candidate best = no_candidate();
+    real sum = 0;
+    UNROLLED_BY(8) for (int i = first; i < first + count * apart; i += apart) {
+        const struct candidate next = {partials->values[i], largest ? partials->places[i] : 0};
+        best = better(best, next);
+        sum += next.value;
+    }
+    best.value = largest ? best.value : sum;
+    return best;
 }
 
 /* Writes each row's sum or largest value to `values`. The latter's place goes to `places`, through
@@ -70,20 +105,25 @@ ALWAYS_INLINE void reduce_rows(bool largest, int64_t n, int64_t columns, int shi
                     partials, lane);
     }
     TEAM_BARRIER
+    const int count = width > GROUP ? GROUP : width;
+    if (width > GROUP) {
+        FOR_TEAM_LANES(lane) {
+            if ((lane & (width - 1)) < GROUP) {
+                const struct candidate some =
+                    combine(largest, partials, lane, width / GROUP, GROUP);
+                partials->values[lane] = some.value;
+                partials->places[lane] = some.place;
+            }
+        }
+        TEAM_BARRIER
+    }
     FOR_TEAM_LANES(lane) {
         const int64_t row = piece * rows + lane;
         if (lane < rows && row * columns < n) {
-            struct candidate best = no_candidate();
-            real sum = 0;
-            UNROLLED_BY(8) for (int i = lane * width; i < (lane + 1) * width; i++) {
-                const struct candidate next = {partials->values[i],
-                                               largest ? partials->places[i] : 0};
-                best = better(best, next);
-                sum += next.value;
-            }
-            values[row] = largest ? best.value : sum;
+            const struct candidate all = combine(largest, partials, lane * width, count, 1);
+            values[row] = all.value;
             if (largest) {
-                places[row] = origins ? origins[best.place] : best.place;
+                places[row] = origins ? origins[all.place] : all.place;
             }
         }
     }

@@ -60,7 +60,7 @@ static const struct variant variants[] = {
      .obstacle = obstacle_to_directive},
     {"standard", "sums the chunks, then scans each from its offset",
      .kernels = KERNELS(scan_standard)},
-    {"tuned", "one pass, in which teams look back at earlier ones", BARE_KERNELS(scan_tuned)},
+    {"tuned", "warps scan in inline PTX; under Clang, in one pass", PTX_KERNELS(scan_tuned)},
     {"cuda", "one block in CUDA", IN_CUDA},
     {"cub", "CUB: the mark for the others", IN_CUDA},
     {0},

@@ -28,7 +28,7 @@ struct compiled {
 
 enum {
     WORKSPACE_THREADS = 1024,
-    FEW_COLUMNS = 4, /* 32 bytes of doubles, the least that a GPU fetches */
+    FEW_COLUMNS_BYTES = 32, /* the least that a GPU fetches */
     MANY_COLUMNS = 16,
     CACHED_SLICE_BYTES = 200000, /* a team's share of about half of an H100's L2 */
 };
@@ -36,7 +36,8 @@ enum {
 /* How many arrays a GPU team's slice of the workspace has. A CPU team's has one. */
 static inline int workspace_columns(int64_t length, int64_t k, size_t element_bytes) {
     const size_t used = (size_t)smaller(length, k) * element_bytes;
-    return MANY_COLUMNS * used <= CACHED_SLICE_BYTES ? MANY_COLUMNS : FEW_COLUMNS;
+    return MANY_COLUMNS * used <= CACHED_SLICE_BYTES ? MANY_COLUMNS
+                                                     : FEW_COLUMNS_BYTES / (int)element_bytes;
 }
 
 #endif

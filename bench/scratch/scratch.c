@@ -52,7 +52,7 @@ static void on_matrices(void (*act)(void *, size_t, int), const struct bench_cas
 
 /* On a CPU, a team's barriers cost more than its work, so each core is a team of its own. A
  * workspace has a slice for every team, so it gets no more teams than can run at once. */
-static void choose_geometry(struct bench_case *c) {
+static void choose_geometry(struct bench_case *c, int columns) {
     if (is_cpu(&c->device) && !is_per_thread(placement_of(c))) {
         c->threads = chosen_or(c->threads, 1);
         c->teams = chosen_or(c->teams, divide_up(omp_get_max_threads(), c->threads));
@@ -60,8 +60,7 @@ static void choose_geometry(struct bench_case *c) {
         const int at_once = TEAMS_PER_MULTIPROCESSOR *
                             chosen_or(c->device.gpu.multiprocessors, USUAL_MULTIPROCESSORS);
         c->threads = chosen_or(c->threads, WORKSPACE_THREADS);
-        c->teams =
-            chosen_or(c->teams, smaller(at_once, c->size.m * divide_up(c->size.n, FEW_COLUMNS)));
+        c->teams = chosen_or(c->teams, smaller(at_once, c->size.m * divide_up(c->size.n, columns)));
     }
 }
 
@@ -74,9 +73,9 @@ static void set_up(struct bench_case *c) {
         return;
     }
     case_note(c, "%s", scratch->kernel.note);
-    choose_geometry(c);
-    const double array_bytes = (double)scratch->kernel.declared * (double)element_size(c->type);
     const int columns = workspace_columns(length_of(c), c->size.k, element_size(c->type));
+    choose_geometry(c, columns);
+    const double array_bytes = (double)scratch->kernel.declared * (double)element_size(c->type);
     const bool has_gpu_shape = !is_cpu(&c->device) || (KERNELS_ARE_SPIRV && !c->device.is_host);
     const double slice_bytes = array_bytes * (has_gpu_shape ? columns : 1);
     const double workspace_bytes = placement == WORKSPACE ? slice_bytes * c->teams : 0;

@@ -19,9 +19,7 @@ struct block_memory {
 void TYPED(spmv_join_long_rows)(const struct csr *a, const real *parts, real *y, int device);
 
 static inline real *parts_for(const struct csr *a, int device) {
-    return a->long_row_count
-               ? (real *)device_workspace(device, (size_t)a->block_count * sizeof(real))
-               : NULL;
+    return (real *)device_workspace(device, (size_t)a->block_count * sizeof(real));
 }
 
 BEGIN_DECLARE_TARGET
@@ -55,12 +53,12 @@ LANE_FUNCTION void multiply_entries(int entries, const int32_t *indices, const r
     int32_t columns[ITEMS];
     real products[ITEMS];
     UNROLLED for (int i = 0; i < ITEMS; i++) {
-        const int e = lane + i * TEAM_LANES;
-        columns[i] = e < entries ? indices[e] : 0;
-        products[i] = e < entries ? values[e] : 0;
+        const int e = (int)smaller(lane + i * TEAM_LANES, entries - 1); /* the rest are not added */
+        columns[i] = indices[e];
+        products[i] = load_one(values + e);
     }
     UNROLLED for (int i = 0; i < ITEMS; i++) {
-        products[i] *= x[columns[i]];
+        products[i] *= load_one(x + columns[i]);
     }
     UNROLLED for (int i = 0; i < ITEMS; i++) {
         memory->products[padded(lane + i * TEAM_LANES)] = products[i];
@@ -74,8 +72,10 @@ ALWAYS_INLINE void multiply_block(const struct block *blocks, const int32_t *sta
                                   struct block_memory *memory) {
     const struct block block = blocks[number];
     FOR_TEAM_LANES(lane) {
-        multiply_entries(block.entries, indices + block.first_entry, values + block.first_entry, x,
-                         memory, lane);
+        if (block.entries > 0) {
+            multiply_entries(block.entries, indices + block.first_entry, values + block.first_entry,
+                             x, memory, lane);
+        }
     }
     TEAM_BARRIER
     if (block.longest > SHORT_ROW) {

@@ -6,8 +6,21 @@
 #include "bench/stencil/kernel.h"
 
 enum {
-    DEPTH = 32,                     /* of a march, which reads two planes more */
-    STEP = COMPILER_IS_GCC ? 8 : 4, /* planes that are loaded before any is stored */
+    DEPTH = COMPILER_IS_GCC ? 32 : 16, /* of a march, which reads two planes more */
+    ROWS = COMPILER_IS_GCC ? 4 : 1, /* of a lane. GCC's teams have no other warps to share with */
+    STEP = COMPILER_IS_GCC || REAL_BITS == 32 ? 2 : 1, /* planes loaded before any is stored */
+    TILE_ROWS = TEAM_WARPS * ROWS,
+};
+
+/* What a lane needs of one plane. */
+struct slice {
+    real rows[ROWS + 2][RUN], west[ROWS], east[ROWS];
+};
+
+/* Where those lie, from the lane's first cell. Past a face, each is that face again. */
+struct offsets {
+    int64_t rows[ROWS + 2];
+    int west, east;
 };
 
 /* The cells of a row that a lane takes: a whole run, where every row starts on one. */
@@ -16,62 +29,77 @@ ON_BOTH_SIDES int cells_across(int64_t nx) {
 }
 
 static inline int64_t count_tiles(int64_t nx, int64_t ny, int64_t nz) {
-    return divide_up(nx, WARP_LANES * cells_across(nx)) * divide_up(ny, TEAM_WARPS) *
+    return divide_up(nx, WARP_LANES * cells_across(nx)) * divide_up(ny, TILE_ROWS) *
            divide_up(nz, DEPTH);
 }
 
 BEGIN_DECLARE_TARGET
-ALWAYS_INLINE void load_cells(int cells, struct run *to, const real *from) {
-    if (cells == RUN) {
-        load_run(to->at, from);
-        return;
-    }
-    UNROLLED for (int e = 0; e < RUN; e++) {
-        to->at[e] = *from;
+ALWAYS_INLINE void load_own(int cells, struct slice *to, const real *from, struct offsets at) {
+    UNROLLED for (int r = 1; r <= ROWS; r++) {
+        load_elements(cells, to->rows[r], from + at.rows[r]);
     }
 }
 
-/* The pointers are at the lane's cells in plane 0. Past a face, a load reads the face again. */
+ALWAYS_INLINE void load_around(int cells, struct slice *to, const real *from, struct offsets at) {
+    load_elements(cells, to->rows[0], from + at.rows[0]);
+    load_elements(cells, to->rows[ROWS + 1], from + at.rows[ROWS + 1]);
+    UNROLLED for (int r = 0; r < ROWS; r++) {
+        to->west[r] = load_one(from + at.rows[r + 1] + at.west);
+        to->east[r] = load_one(from + at.rows[r + 1] + at.east);
+    }
+}
+
+/* Updates the middle one of three slices. */
+ALWAYS_INLINE void update_slice(int cells, const struct slice three[3], bool is_face, real *out,
+                                struct offsets at) {
+    const struct slice *own = &three[1];
+    UNROLLED for (int r = 1; r <= ROWS; r++) {
+        const bool row_stays =
+            is_face | (at.rows[r - 1] == at.rows[r]) | (at.rows[r] == at.rows[r + 1]);
+        real results[RUN];
+        UNROLLED for (int e = 0; e < RUN; e++) {
+            const int x = e % cells;
+            const real around = (x == 0 ? own->west[r - 1] : own->rows[r][x - (x > 0)]) +
+                                (x == cells - 1 ? own->east[r - 1] : own->rows[r][(x + 1) % RUN]) +
+                                own->rows[r - 1][x] + own->rows[r + 1][x] + three[0].rows[r][x] +
+                                three[2].rows[r][x];
+            const bool stays = row_stays | (x == 0 && !at.west) | (x == cells - 1 && !at.east);
+            results[e] =
+                stays ? own->rows[r][x] : OWN_WEIGHT * own->rows[r][x] + NEIGHBOUR_WEIGHT * around;
+        }
+        store_elements(cells, out + at.rows[r], results);
+    }
+}
+
+/* The pointers are at the lane's first cell in plane 0. Rows and planes past the last are the last
+ * again, so nothing has to test for them. */
 ALWAYS_INLINE void march(int cells, int nx, int ny, int nz, const real *in, real *out, int x, int y,
                          int from) {
-    const int64_t plane = (int64_t)nx * ny;
-    const int north = y > 0 ? -nx : 0, south = y < ny - 1 ? nx : 0;
-    const int west = x > 0 ? -1 : 0, east = x < nx - cells ? cells : 0;
-    struct run column[STEP + 2], results[STEP];
-    load_cells(cells, &column[STEP], in + (from > 0 ? from - 1 : 0) * plane);
-    load_cells(cells, &column[STEP + 1], in + from * plane);
-    const int depth = (int)smaller(nz - from, DEPTH);
-    UNROLLED_BY(1) for (int done = 0; done < depth; done += STEP) {
-        const int z = from + done, last = nz - 1 - z;
-        column[0] = column[STEP];
-        column[1] = column[STEP + 1];
+    const int64_t plane = (int64_t)nx * ny, top = (nz - 1) * plane;
+    struct offsets at = {{y > 0 ? -nx : 0}, x > 0 ? -1 : 0, x < nx - cells ? cells : 0};
+    UNROLLED for (int r = 0; r <= ROWS; r++) {
+        at.rows[r + 1] = smaller(r, ny - 1 - y) * nx;
+    }
+    struct slice column[STEP + 2];
+    int64_t level = from * plane;
+    load_own(cells, &column[0], in + level - smaller(level, plane), at);
+    load_own(cells, &column[1], in + level, at);
+    UNROLLED_BY(1) for (int left = (int)smaller(nz - from, DEPTH); left > 0; left -= STEP) {
+        int64_t levels[STEP + 1] = {level};
         UNROLLED for (int s = 0; s < STEP; s++) {
-            load_cells(cells, &column[s + 2], in + (z + (s < last ? s + 1 : last)) * plane);
+            level = levels[s + 1] = smaller(level + plane, top);
+            load_own(cells, &column[s + 2], in + level, at);
         }
         UNROLLED for (int s = 0; s < STEP; s++) {
-            const real *at = in + (z + (s < last ? s : last)) * plane;
-            const struct run own = column[s + 1];
-            struct run before, after;
-            load_cells(cells, &before, at + north);
-            load_cells(cells, &after, at + south);
-            const real left = at[west], right = at[east];
-            const bool on_face = !north || !south || z + s == 0 || s == last;
-            UNROLLED for (int e = 0; e < RUN; e++) {
-                const real around = (e == 0 ? left : own.at[e - (e > 0)]) +
-                                    (e == cells - 1 ? right : own.at[e + (e < RUN - 1)]) +
-                                    before.at[e] + after.at[e] + column[s].at[e] +
-                                    column[s + 2].at[e];
-                const bool stays = on_face || (e == 0 && !west) || (e == cells - 1 && !east);
-                results[s].at[e] =
-                    stays ? own.at[e] : OWN_WEIGHT * own.at[e] + NEIGHBOUR_WEIGHT * around;
-            }
+            load_around(cells, &column[s + 1], in + levels[s], at);
         }
         UNROLLED for (int s = 0; s < STEP; s++) {
-            if (s <= last && cells == RUN) {
-                store_run(out + (z + s) * plane, results[s].at);
-            } else if (s <= last) {
-                out[(z + s) * plane] = results[s].at[0];
-            }
+            update_slice(cells, &column[s], (levels[s] == 0) | (levels[s] == top), out + levels[s],
+                         at);
+        }
+        UNROLLED for (int e = 0; e < 2 * ROWS * RUN; e++) {
+            const int s = e / (ROWS * RUN), r = 1 + e / RUN % ROWS;
+            column[s].rows[r][e % RUN] = column[STEP + s].rows[r][e % cells];
         }
     }
 }
@@ -79,9 +107,9 @@ ALWAYS_INLINE void march(int cells, int nx, int ny, int nz, const real *in, real
 LANE_FUNCTION void march_lane(int nx, int ny, int nz, const real *in, real *out, unsigned tile,
                               unsigned lane) {
     const unsigned width = WARP_LANES * cells_across(nx);
-    const unsigned across = (nx + width - 1) / width, down = (ny - 1U + TEAM_WARPS) / TEAM_WARPS;
+    const unsigned across = (nx + width - 1) / width, down = (ny - 1U + TILE_ROWS) / TILE_ROWS;
     const unsigned x = tile % across * width + lane % WARP_LANES * cells_across(nx);
-    const unsigned y = tile / across % down * TEAM_WARPS + lane / WARP_LANES;
+    const unsigned y = tile / across % down * TILE_ROWS + lane / WARP_LANES * ROWS;
     const int z = (int)(tile / across / down) * DEPTH;
     const int64_t i = (int64_t)y * nx + x;
     if (x < (unsigned)nx && y < (unsigned)ny && cells_across(nx) == RUN) {

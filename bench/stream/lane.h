@@ -5,13 +5,19 @@
 
 #include "bench/stream/kernel.h"
 #include "bench/stream/tuning.h"
+#include "common/device/resources.h"
+#include "common/device/runs.h"
+#include "common/device/team.h"
 
 enum {
-    /* A GPU's widest access is 16 bytes. GCC would split it, and leave gaps between the lanes. */
-    RUN = COMPILER_IS_GCC ? 1 : 16 / sizeof(real),
     PART = LANE_BYTES / sizeof(real),
     TILE = TILE_BYTES / sizeof(real),
 };
+
+/* On a GPU, GCC's `parallel` costs more than the loop. A team is then one warp, and needs none. */
+static inline bool has_teams_of_one_warp(int device) {
+    return COMPILER_IS_GCC && !is_cpu(device_numbered(device));
+}
 
 BEGIN_DECLARE_TARGET
 ALWAYS_INLINE real apply(enum operation operation, real a, real b) {
@@ -20,11 +26,6 @@ ALWAYS_INLINE real apply(enum operation operation, real a, real b) {
            : operation == ADD   ? a + b
            : operation == TRIAD ? a + SCALAR * b
                                 : a * b;
-}
-
-/* Where a lane's element e lies. Its runs are a warp apart, so that each access has no gaps. */
-ALWAYS_INLINE int offset_of(int e) {
-    return e / RUN * RUN * WARP_LANES + e % RUN;
 }
 
 /* With one running sum, the assembler would hold each load back until the one before it is used. */
@@ -50,7 +51,8 @@ ALWAYS_INLINE real ragged_part(enum operation operation, int64_t first, int64_t 
     return sum;
 }
 
-/* One lane's part of its tile. DOT returns that part's sum, and stores nothing. */
+/* One lane's part of its tile: runs that lie a warp apart, so that each access has no gaps. DOT
+ * returns that part's sum, and stores nothing. */
 ALWAYS_INLINE real lane_part(enum operation operation, int64_t lane, int64_t n, const real *a,
                              const real *b, real *c) {
     const int64_t tile = (int64_t)((uint64_t)lane / WARP_LANES) * TILE;
@@ -59,18 +61,22 @@ ALWAYS_INLINE real lane_part(enum operation operation, int64_t lane, int64_t n, 
         return ragged_part(operation, tile + place, n, a, b, c);
     }
     const int64_t first = tile + place * RUN;
-    a = __builtin_assume_aligned(a + first, RUN * sizeof(real));
-    b = __builtin_assume_aligned(b + first, RUN * sizeof(real));
-    real values[PART];
+    real values[PART], others[PART];
+    UNROLLED for (int e = 0; e < PART; e += RUN) {
+        load_run(values + e, a + first + e * WARP_LANES);
+        if (operation != COPY && operation != SCALE) {
+            load_run(others + e, b + first + e * WARP_LANES);
+        }
+    }
     UNROLLED for (int e = 0; e < PART; e++) {
-        values[e] = apply(operation, a[offset_of(e)], b[offset_of(e)]);
+        values[e] =
+            apply(operation, values[e], operation == COPY || operation == SCALE ? 0 : others[e]);
     }
     if (operation == DOT) {
         return sum_in_pairs(values);
     }
-    c = __builtin_assume_aligned(c + first, RUN * sizeof(real));
-    UNROLLED for (int e = 0; e < PART; e++) {
-        c[offset_of(e)] = values[e];
+    UNROLLED for (int e = 0; e < PART; e += RUN) {
+        store_run(c + first + e * WARP_LANES, values + e);
     }
     return 0;
 }

@@ -76,7 +76,7 @@ static void launch(struct bench_case *c) {
     struct arrays *arrays = c->data;
     const enum operation operation = detail_of(c)->operation;
     int teams = c->teams, threads = c->threads;
-    /* GCC launches no more teams than fit the GPU at once, and that is its default. */
+    /* Under GCC the kernels choose for themselves. */
     if (detail_of(c)->tuned && c->device.kind == KIND_GPU && !COMPILER_IS_GCC) {
         threads = threads ? threads : TEAM_THREADS;
         teams = teams ? teams : tuned_teams(operation, arrays, threads);

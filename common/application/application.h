@@ -63,6 +63,12 @@ static inline int64_t part_of(double part, int64_t count) {
 #define BARE_KERNELS(name) .obstacle = obstacle_to_bare_kernels
 #endif
 
+#if HAS_SIMD_PTX /* for a `tuned` that GCC has too */
+#define PTX_KERNELS(name) .kernels = KERNELS(name), .obstacle = obstacle_unless_nvidia
+#else
+#define PTX_KERNELS(name) BARE_KERNELS(name)
+#endif
+
 const char *obstacle_to_bare_kernels(const struct bench_case *c);
 
 extern const struct metric bandwidth_metrics[], arithmetic_metrics[];

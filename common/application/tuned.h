@@ -16,17 +16,6 @@ ALWAYS_INLINE bool tuned_team_starts(struct proof *proof) {
     return RUNS_BARE_CODE && thread_count() == TEAM_LANES;
 }
 
-/* The value that lane `source` of this warp passes. All 32 lanes must call it. */
-ALWAYS_INLINE real value_of_lane(real value, int source) {
-    uint32_t words[sizeof value / sizeof(uint32_t)];
-    __builtin_memcpy(words, &value, sizeof value);
-    UNROLLED for (unsigned w = 0; w < COUNT_OF(words); w++) {
-        words[w] = word_of_lane(words[w], source);
-    }
-    __builtin_memcpy(&value, words, sizeof value);
-    return value;
-}
-
 /* True in the team that gets here last, which then sees all that the others wrote before. The
  * counter starts as 0, and is left so. */
 ALWAYS_INLINE bool is_last_team(int *counter) {

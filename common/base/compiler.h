@@ -111,8 +111,13 @@
 #define HAS_BARE_KERNELS 0
 #endif
 
-/* Inline tensor-core instructions in GCC's `simd` lanes, where a program.mk says that the config's
- * PTX has them. Only an optimising build drops them from the host's copy of a kernel. */
+/* Inline PTX in GCC's `simd` lanes, where the config says that its GPUs are NVIDIA's, and whether
+ * that PTX has tensor cores. Only an optimising build drops it from the host's copy of a kernel. */
+#if defined(OFFBENCH_SIMD_PTX) && defined(__OPTIMIZE__)
+#define HAS_SIMD_PTX 1
+#else
+#define HAS_SIMD_PTX 0
+#endif
 #if defined(OFFBENCH_SIMD_MMA) && defined(__OPTIMIZE__)
 #define HAS_SIMD_TENSOR_CORES 1
 #else

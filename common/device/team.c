@@ -2,9 +2,6 @@
 
 #include "common/device/resources.h"
 
-/* libgomp gives each warp a stack of 128 KiB, and keeps them between launches up to 128 MiB. */
-enum { WARPS_WITH_KEPT_STACKS = 1024 };
-
 int teams_for(int chosen, int64_t pieces, int device) {
     if (is_cpu(device_numbered(device))) {
         return chosen_or(chosen, smaller(pieces, omp_get_max_threads()));

@@ -1,7 +1,6 @@
 /* Writing one kernel whose lanes work together, in standard OpenMP, for every compiler.
  *
- *     #pragma omp target teams num_teams(teams) thread_limit(threads)
- *     {
+ *     TEAMS_KERNEL(pieces, is_device_ptr(x)) {
  *         real memory[TEAM_LANES];
  *         IN_TEAM_MEMORY(memory)
  *         FOR_TEAM_PIECES(piece, pieces) {
@@ -12,8 +11,8 @@
  *     }
  *
  * Under Clang the lanes are the threads of a `parallel`, and fewer threads play several each. Under
- * GCC a team is one warp, whose lanes are those of a `simd` loop. It has no `parallel`, for which
- * libgomp would call the GPU's malloc in every team.
+ * GCC a team is one warp, whose lanes are those of a `simd` loop. It has no `parallel`, and its
+ * `teams` no `thread_limit`: for either, libgomp would call the GPU's malloc in every team.
  *
  * Where BARE_TEAM is 1, or in CUDA, the same lines are a bare kernel's: see bare.h. */
 #ifndef COMMON_TEAM_H
@@ -25,6 +24,13 @@
 
 #ifndef BARE_TEAM
 #define BARE_TEAM 0
+#endif
+
+/* Whether this file's lanes may run inline PTX. A file for GCC sets it as it would BARE_TEAM. */
+#ifdef __CUDACC__
+#define PTX_IN_LANES 1
+#elif !defined(PTX_IN_LANES)
+#define PTX_IN_LANES BARE_TEAM
 #endif
 
 enum { TEAM_LANES = COMPILER_IS_GCC ? WARP_LANES : 256, TEAM_WARPS = TEAM_LANES / WARP_LANES };
@@ -50,6 +56,12 @@ enum { TEAM_LANES = COMPILER_IS_GCC ? WARP_LANES : 256, TEAM_WARPS = TEAM_LANES 
 #define TEAM_BARRIER PRAGMA(omp barrier)
 #define IS_FIRST_THREAD (omp_get_thread_num() == 0)
 #endif
+
+/* It takes `device`, `teams` and `threads` from the function that it is in. */
+#define TEAMS_KERNEL(pieces, clauses)                                                              \
+    teams = teams_for(teams, pieces, device);                                                      \
+    threads = threads_for(threads, device);                                                        \
+    TARGET_TEAMS(teams, threads, device(device) clauses)
 
 /* For a lane's function that has arrays. Inlined into `simd`, GCC would keep them in memory. Called
  * from there, a function has 128 bytes of stack, so all of them must be optimised into registers.

@@ -3,11 +3,7 @@
 
 BATCHED_KERNEL(TYPED(batched_standard), real) {
     const int64_t groups = divide_up(count, products_in_group(side));
-    teams = teams_for(teams, groups, device);
-    threads = threads_for(threads, device);
-#pragma omp target teams device(device) num_teams(teams) thread_limit(threads)                     \
-    is_device_ptr(a, b, c) map(proof[ : 1])
-    {
+    TEAMS_KERNEL(groups, is_device_ptr(a, b, c) map(proof[:1])) {
         struct operands memory;
         IN_TEAM_MEMORY(memory)
         FOR_TEAM_PIECES(group, groups) {

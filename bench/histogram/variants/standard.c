@@ -3,13 +3,9 @@
 #include "common/device/copies.h"
 
 HISTOGRAM_KERNEL(TYPED(histogram_standard), real) {
-    const int64_t length = chunk_length(n, BATCH), chunks = divide_up(n, length);
-    teams = teams_for(teams, chunks, device);
-    threads = threads_for(threads, device);
+    const int64_t length = keys_in_chunk(n, device), chunks = divide_up(n, length);
     device_send(counts, (int32_t[BINS]){0}, BINS * sizeof *counts, device);
-#pragma omp target teams device(device) num_teams(teams) thread_limit(threads)                     \
-    is_device_ptr(keys, counts) map(proof[ : 1])
-    {
+    TEAMS_KERNEL(chunks, is_device_ptr(keys, counts) map(proof[:1])) {
         int32_t bins[BINS][COPIES];
         IN_TEAM_MEMORY(bins)
         FOR_TEAM_PIECES(chunk, chunks) {

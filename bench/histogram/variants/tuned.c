@@ -7,7 +7,7 @@
 #include "common/application/tuned.h"
 
 HISTOGRAM_KERNEL(TYPED(histogram_tuned), real) {
-    const int64_t length = chunk_length(n, BATCH), chunks = divide_up(n, length);
+    const int64_t length = keys_in_chunk(n, device), chunks = divide_up(n, length);
     int32_t *running = device_counters(device, (BINS + 1) * sizeof *running);
     TUNED_KERNEL(chunks, is_device_ptr(keys, counts, running)) {
         int32_t bins[BINS][COPIES];

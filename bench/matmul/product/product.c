@@ -49,19 +49,23 @@ double product_host_bytes(struct shape shape, enum element type) {
            2 * (double)shape.k * (double)sizeof(long double);
 }
 
+struct product product_filled(struct product product) {
+    const struct shape shape = product.shape;
+    fill_random(product.type, product.a, shape.m * shape.k, random_bits(product.seed, 0));
+    fill_random(product.type, product.b, shape.k * shape.n, random_bits(product.seed, 1));
+    fill_nan(product.type, product.c, shape.m * shape.n);
+    return product;
+}
+
 struct product product_new(struct shape shape, enum element type, uint64_t seed) {
-    const struct product product = {
+    return product_filled((struct product){
         .shape = shape,
         .type = type,
         .seed = seed,
         .a = allocate_aligned((size_t)(shape.m * shape.k), element_size(type)),
         .b = allocate_aligned((size_t)(shape.k * shape.n), element_size(type)),
         .c = allocate_aligned((size_t)(shape.m * shape.n), element_size(type)),
-    };
-    fill_random(type, product.a, shape.m * shape.k, random_bits(seed, 0));
-    fill_random(type, product.b, shape.k * shape.n, random_bits(seed, 1));
-    fill_nan(type, product.c, shape.m * shape.n);
-    return product;
+    });
 }
 
 void product_free(struct product *product) {

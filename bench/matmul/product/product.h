@@ -51,6 +51,7 @@ double product_host_bytes(struct shape shape, enum element type);
 
 /* A and B are uniform in [-1, 1], from the seeds random_bits(seed, 0) and (seed, 1). C is NaN. */
 struct product product_new(struct shape shape, enum element type, uint64_t seed);
+struct product product_filled(struct product product); /* the same, in the caller's memory */
 void product_free(struct product *product);
 
 /* The error that a sum of k products may have, relative to the 2-norm of its terms. */

@@ -6,14 +6,12 @@
 
 #include "bench/matmul/kernel.h"
 #include "bench/matmul/tuned/tiling.h"
+#include "common/device/runs.h"
 
 /* The widest access that a thread has. */
 typedef real vector __attribute__((vector_size(16), may_alias));
 
-enum {
-    RUN = sizeof(vector) / sizeof(real),
-    BAND = 16, /* rows of tiles: the teams that run together then cover about a square of C */
-};
+enum { BAND = 16 }; /* rows of tiles: the teams that run together then cover about a square of C */
 
 struct corner {
     int64_t row, column;
@@ -44,7 +42,7 @@ ALWAYS_INLINE struct output tile_of_c(struct tiling t, int64_t m, int64_t n, rea
 }
 
 /* `aligned` promises that every row starts and ends on a vector's boundary. */
-ALWAYS_INLINE void store_run(struct output out, int row, int column, vector run, bool aligned) {
+ALWAYS_INLINE void store_to_c(struct output out, int row, int column, vector run, bool aligned) {
     real *to = out.corner + row * out.stride + column;
     if (aligned) {
         if (row < out.rows && column < out.columns) {

@@ -70,10 +70,7 @@ ALWAYS_INLINE void tensor_multiply_add(double sum[4], const double left[4], cons
         : "d"(left[0]), "d"(left[1]), "d"(left[2]), "d"(left[3]), "d"(right[0]), "d"(right[1]));
 #elif PTX_ARCHITECTURE >= 800
     UNROLLED for (int quarter = 0; quarter < 4; quarter++) { /* sm_80 has only 8x4 by 4x8 */
-        double *half = sum + quarter % 2 * 2;
-        PTX("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-            : "+d"(half[0]), "+d"(half[1])
-            : "d"(left[quarter]), "d"(right[quarter / 2]));
+        multiply_add_8x8(sum + quarter % 2 * 2, left[quarter], right[quarter / 2]);
     }
 #endif
     // clang-format on

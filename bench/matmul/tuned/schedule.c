@@ -1,7 +1,6 @@
 #include "bench/matmul/tuned/schedule.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 #include "bench/matmul/kernel.h"
 
@@ -30,6 +29,20 @@ static double cost_of(struct schedule schedule, int64_t slabs, struct tiling til
         pieces_cost(pieces, divide_up(slabs, schedule.parts) * tiling.k, tiling, multiprocessors);
     return pieces ? cost + SECOND_KERNEL + PARTIAL_BYTE * (double)pieces * (double)tile_bytes
                   : cost;
+}
+
+bool has_fast_f64(int architecture) {
+    return architecture == 80 || architecture == 90 || architecture == 100;
+}
+
+bool is_thin(struct shape shape, size_t element_bytes, int architecture) {
+    enum { MOST_THIN = 16 };
+    const bool has_units =
+        element_bytes == sizeof(double) || has_fast_f64(architecture) || shape.n == 1;
+    const bool is_countable = shape.m <= INT32_MAX && shape.n <= INT32_MAX;
+    return has_units && is_countable &&
+           (smaller(shape.m, shape.n) <= MOST_THIN ||
+            (shape.m <= 2 * MOST_THIN && shape.n <= 2 * MOST_THIN));
 }
 
 /* A multiprocessor has 164 KiB or more in NVIDIA's largest chips, and 100 in those for graphics. */

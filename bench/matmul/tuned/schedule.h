@@ -2,6 +2,7 @@
 #ifndef MATMUL_TUNED_SCHEDULE_H
 #define MATMUL_TUNED_SCHEDULE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,6 +17,12 @@ struct schedule {
     int whole, split, parts;
     double cost; /* estimated time, in that of one multiply-add on one multiprocessor */
 };
+
+/* Whether f32 loses nothing by going through the f64 tensor cores: as in NVIDIA's largest chips. */
+bool has_fast_f64(int architecture);
+
+/* Whether C has too few rows or columns for tiles. */
+bool is_thin(struct shape shape, size_t element_bytes, int architecture);
 
 /* The tiling, with no more resident teams than that architecture has on-chip memory for. */
 struct tiling tiling_fitted(struct tiling tiling, int team_bytes, int architecture);

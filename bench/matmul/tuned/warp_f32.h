@@ -106,8 +106,8 @@ ALWAYS_INLINE void store_sums(struct tiling t, unsigned thread, const struct sum
     UNROLLED for (int i = 0; i < thread_rows(t); i++) {
         UNROLLED for (int j = 0; j < thread_columns(t); j += RUN) {
             const real *run = &sums->at[i][j];
-            store_run(out, row_of(t, thread, i), column_of(t, thread, j),
-                      (vector){run[0], run[1], run[2], run[3]} + 0.0F, aligned);
+            store_to_c(out, row_of(t, thread, i), column_of(t, thread, j),
+                       (vector){run[0], run[1], run[2], run[3]} + 0.0F, aligned);
         }
     }
 }

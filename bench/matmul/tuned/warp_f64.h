@@ -105,10 +105,10 @@ ALWAYS_INLINE void store_sums(struct tiling t, unsigned thread, const struct sum
     UNROLLED for (int i = 0; i < blocks_m(t); i++) {
         UNROLLED for (int j = 0; j < blocks_n(t); j++) {
             const real *block = sums->at[i][j];
-            store_run(out, row + i * BLOCK_M, column + j * BLOCK_N, (vector){block[0], block[2]},
-                      aligned);
-            store_run(out, row + i * BLOCK_M + 1, column + j * BLOCK_N,
-                      (vector){block[1], block[3]}, aligned);
+            store_to_c(out, row + i * BLOCK_M, column + j * BLOCK_N, (vector){block[0], block[2]},
+                       aligned);
+            store_to_c(out, row + i * BLOCK_M + 1, column + j * BLOCK_N,
+                       (vector){block[1], block[3]}, aligned);
         }
     }
 }

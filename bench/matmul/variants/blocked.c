@@ -20,6 +20,14 @@ enum {
     B_RUNS = TILE_K * TILE_N / RUN / THREADS,
 };
 
+/* Given all the steps at once in f64, the assembler runs out of registers, and puts off the fetch.
+ */
+#if REAL_BITS == 32
+#define STEPS_UNROLLED UNROLLED_ON_GPU
+#else
+#define STEPS_UNROLLED UNROLLED_BY(2)
+#endif
+
 struct run {
     _Alignas(16) real at[RUN];
 };
@@ -107,7 +115,7 @@ ALWAYS_INLINE void multiply_block(struct view v, struct tiles tiles[2], unsigned
         const int64_t next =
             depth + TILE_K < v.k ? depth + TILE_K : depth; /* a branch costs more */
         const struct share share = fetch(v, me, next, whole);
-        UNROLLED_ON_GPU for (int l = 0; l < TILE_K; l++) {
+        STEPS_UNROLLED for (int l = 0; l < TILE_K; l++) {
             /* Down one column and up the next: each product shares a register with the last. */
             UNROLLED for (int j = 0; j < COLUMNS; j++) {
                 UNROLLED for (int along = 0; along < ROWS; along++) {

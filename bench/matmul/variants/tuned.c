@@ -9,6 +9,7 @@
 #include "common/device/resources.h"
 
 MATMUL_KERNEL(TYPED(matmul_blocked), real);
+MATMUL_KERNEL(TYPED(matmul_thin), real);
 
 BEGIN_DECLARE_TARGET
 /* A team takes pieces of the schedule: first the whole tiles, then the parts of the split ones. */
@@ -49,7 +50,7 @@ ALWAYS_INLINE void add_parts(struct tiling t, bool aligned, int64_t m, int64_t n
         }
         const struct output out =
             tile_of_c(t, m, n, c, corner_of(t, m, n, (unsigned)(whole + run / runs)));
-        store_run(out, run % runs * RUN / t.n, run * RUN % t.n, sum, aligned);
+        store_to_c(out, run % runs * RUN / t.n, run * RUN % t.n, sum, aligned);
     }
 }
 END_DECLARE_TARGET
@@ -92,18 +93,10 @@ LAUNCHER(TYPED(large_unaligned), LARGE_TILING, false)
 LAUNCHER(TYPED(small_aligned), SMALL_TILING, true)
 LAUNCHER(TYPED(small_unaligned), SMALL_TILING, false)
 
-static bool rows_are_aligned(const real *matrix, int64_t columns) {
-    return (uintptr_t)matrix % sizeof(vector) == 0 && columns % RUN == 0;
-}
-
-void TYPED(matmul_tuned)(int64_t m, int64_t n, int64_t k, const real *a, const real *b, real *c,
-                         int device, int teams, int threads, struct proof *proof) {
+/* Its pointers are the device's. */
+static MATMUL_KERNEL(TYPED(multiply_tiles), real) {
     const struct gpu *gpu = &device_numbered(device)->gpu;
     const int architecture = (int)smaller(gpu->architecture, TUNED_ARCHITECTURE);
-    if (architecture < OLDEST_ARCHITECTURE) {
-        TYPED(matmul_blocked)(m, n, k, a, b, c, device, teams, threads, proof);
-        return;
-    }
     const struct tiling tilings[] = {
         tiling_fitted((struct tiling)LARGE_TILING, TEAM_MEMORY_BYTES, architecture),
         tiling_fitted((struct tiling)SMALL_TILING, TEAM_MEMORY_BYTES, architecture)};
@@ -119,13 +112,22 @@ void TYPED(matmul_tuned)(int64_t m, int64_t n, int64_t k, const real *a, const r
     real *partials =
         device_workspace(device, (size_t)schedule.split * schedule.parts * tilings[choice].m *
                                      tilings[choice].n * sizeof(real));
+    const bool aligned = rows_are_aligned(b, n) && rows_are_aligned(c, n) &&
+                         (!A_IN_VECTORS || rows_are_aligned(a, k));
+    launchers[choice][aligned](m, n, k, a, b, c, partials, schedule, device, teams, threads, proof);
+}
+
+void TYPED(matmul_tuned)(int64_t m, int64_t n, int64_t k, const real *a, const real *b, real *c,
+                         int device, int teams, int threads, struct proof *proof) {
+    const int architecture = device_numbered(device)->gpu.architecture;
+    if (smaller(architecture, TUNED_ARCHITECTURE) < OLDEST_ARCHITECTURE) {
+        TYPED(matmul_blocked)(m, n, k, a, b, c, device, teams, threads, proof);
+        return;
+    }
+    const bool thin = is_thin((struct shape){m, n, k}, sizeof(real), architecture);
 #pragma omp target data device(device) map(to : a[ : m * k], b[ : k * n]) map(from : c[ : m * n])  \
     use_device_ptr(a, b, c)
-    {
-        const bool aligned = rows_are_aligned(b, n) && rows_are_aligned(c, n) &&
-                             (!A_IN_VECTORS || rows_are_aligned(a, k));
-        launchers[choice][aligned](m, n, k, a, b, c, partials, schedule, device, teams, threads,
-                                   proof);
-    }
+    (thin ? TYPED(matmul_thin) : TYPED(multiply_tiles))(m, n, k, a, b, c, device, teams, threads,
+                                                        proof);
 }
 #endif

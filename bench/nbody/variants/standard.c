@@ -3,11 +3,7 @@
 
 NBODY_KERNEL(TYPED(nbody_standard), real) {
     const int64_t tiles = divide_up(n, TILE);
-    teams = teams_for(teams, tiles, device);
-    threads = threads_for(threads, device);
-#pragma omp target teams device(device) num_teams(teams) thread_limit(threads)                     \
-    is_device_ptr(bodies, pulls) map(proof[ : 1])
-    {
+    TEAMS_KERNEL(tiles, is_device_ptr(bodies, pulls) map(proof[:1])) {
         real parts[TEAM_WARPS][TILE * AXES];
         IN_TEAM_MEMORY(parts)
         FOR_TEAM_PIECES(tile, tiles) {

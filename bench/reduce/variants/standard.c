@@ -7,10 +7,7 @@
                      real *values, int32_t *places, WHERE_TO_RUN) {                                \
         const int64_t pieces = count_pieces(n, columns);                                           \
         const int shift = row_shift(columns);                                                      \
-        teams = teams_for(teams, pieces, device);                                                  \
-        threads = threads_for(threads, device);                                                    \
-        PRAGMA(omp target teams device(device) num_teams(teams) thread_limit(threads)              \
-                   is_device_ptr(x, origins, values, places) map(proof[:1])) {                     \
+        TEAMS_KERNEL(pieces, is_device_ptr(x, origins, values, places) map(proof[:1])) {           \
             struct partials partials;                                                              \
             IN_TEAM_MEMORY(partials)                                                               \
             FOR_TEAM_PIECES(piece, pieces) {                                                       \
@@ -29,7 +26,8 @@ REDUCE_KERNEL(TYPED(reduce_standard), real) {
         TYPED(sum_rows)(n, columns, x, NULL, out, NULL, device, teams, threads, proof);
         return;
     }
-    const int64_t length = chunk_length(n, TEAM_LANES * LANE_ITEMS), count = divide_up(n, length);
+    const int64_t length = chunk_length(n, TEAM_LANES * LANE_ITEMS, MOST_CHUNKS),
+                  count = divide_up(n, length);
     struct chunks *chunks = device_workspace(device, sizeof *chunks);
     __typeof__(TYPED(sum_rows)) *rows = reduction == SUM ? TYPED(sum_rows) : TYPED(search_rows);
     rows(n, length, x, NULL, chunks->values, chunks->places, device, teams, threads, proof);

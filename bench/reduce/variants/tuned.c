@@ -8,7 +8,7 @@
 
 #define LAUNCHER(name, largest)                                                                    \
     static void name(int64_t n, const real *x, void *out, WHERE_TO_RUN) {                          \
-        const int64_t length = chunk_length(n, TEAM_LANES * LANE_ITEMS),                           \
+        const int64_t length = chunk_length(n, TEAM_LANES * LANE_ITEMS, MOST_CHUNKS),              \
                       count = divide_up(n, length);                                                \
         const int shift = row_shift(TEAM_LANES * LANE_ITEMS);                                      \
         struct chunks *chunks = device_workspace(device, sizeof *chunks);                          \

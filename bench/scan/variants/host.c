@@ -5,7 +5,7 @@
 enum { CACHE_LINE = 64 }; /* elements: at least one line of either type */
 
 SCAN_KERNEL(TYPED(scan_host), real) {
-    const int64_t length = chunk_length(n, CACHE_LINE), chunks = divide_up(n, length);
+    const int64_t length = chunk_length(n, CACHE_LINE, MOST_CHUNKS), chunks = divide_up(n, length);
     real offsets[MOST_CHUNKS + 1] = {0};
     HOST_PARALLEL_FOR()
     for (int64_t chunk = 0; chunk < chunks; chunk++) {

@@ -6,14 +6,10 @@
 REDUCE_KERNEL(TYPED(reduce_standard), real);
 
 SCAN_KERNEL(TYPED(scan_standard), real) {
-    const int64_t length = chunk_length(n, TILE), chunks = divide_up(n, length);
+    const int64_t length = chunk_length(n, TILE, MOST_CHUNKS), chunks = divide_up(n, length);
     real *totals = device_workspace(device, MOST_CHUNKS * sizeof *totals);
     TYPED(reduce_standard)(ROWS, n, length, x, totals, device, teams, threads, proof);
-    teams = teams_for(teams, chunks, device);
-    threads = threads_for(threads, device);
-#pragma omp target teams device(device) num_teams(teams) thread_limit(threads)                     \
-    is_device_ptr(x, sums, totals) map(proof[ : 1])
-    {
+    TEAMS_KERNEL(chunks, is_device_ptr(x, sums, totals) map(proof[:1])) {
         struct scan_memory memory;
         IN_TEAM_MEMORY(memory)
         FOR_TEAM_PIECES(chunk, chunks) {

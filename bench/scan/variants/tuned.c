@@ -1,16 +1,18 @@
-/* One pass. A team scans its tile in registers, publishes the tile's total, and looks back: each
+/* One pass. A team copies its tile to team memory, publishes the tile's total, and looks back: each
  * thread waits for the total of one earlier tile, and the last for the sum of all before those.
  * That relies on teams starting in order, as NVIDIA's GPUs do and OpenMP does not promise. */
 #define BARE_TEAM HAS_BARE_KERNELS
 #include "bench/scan/kernel.h"
 
 #if HAS_BARE_KERNELS
+#include "bench/scan/run.h"
 #include "common/application/tuned.h"
 
 enum {
     RUNS = 8, /* a thread's: with tiles of 32 KiB, looking back keeps up with the memory */
-    WARP_ITEMS = WARP_LANES * RUNS * RUN,
+    WARP_ITEMS = RUNS * WARP_RUN,
     TILE = TEAM_WARPS * WARP_ITEMS,
+    AHEAD = 128, /* tiles. A team fetches that one, so that the memory works while teams wait */
     HALVES = sizeof(real) / sizeof(uint32_t),
 };
 
@@ -20,7 +22,9 @@ struct notice {
     uint64_t words[HALVES];
 };
 
-struct warp_sums {
+/* A tile waits here, since registers would hold too few to keep the memory busy. */
+struct tile_memory {
+    struct run runs[RUNS][TEAM_LANES];
     real own[TEAM_WARPS], earlier[TEAM_WARPS];
 };
 
@@ -48,40 +52,13 @@ ALWAYS_INLINE real wait_for(const struct notice *notice, uint32_t launch) {
     return value;
 }
 
-/* The sum of this lane's value and those of the lanes below it. */
-ALWAYS_INLINE real scan_warp(real value, int lane) {
-    UNROLLED for (int distance = 1; distance < WARP_LANES; distance *= 2) {
-        const real below = value_of_lane(value, (lane - distance) & (WARP_LANES - 1));
-        value += lane >= distance ? below : 0;
-    }
-    return value;
-}
-
-/* Scans the warp's elements in place, and returns their total. */
-ALWAYS_INLINE real scan_runs(struct run runs[RUNS], int lane) {
-    real carry = 0;
-    UNROLLED for (int r = 0; r < RUNS; r++) {
-        UNROLLED for (int e = 1; e < RUN; e++) {
-            runs[r].at[e] += runs[r].at[e - 1];
-        }
-        /* Lane 0 gets the last lane's sum, which is the total. */
-        const real below =
-            value_of_lane(scan_warp(runs[r].at[RUN - 1], lane), (lane - 1) & (WARP_LANES - 1));
-        UNROLLED for (int e = 0; e < RUN; e++) {
-            runs[r].at[e] += lane > 0 ? carry + below : carry;
-        }
-        carry += value_of_lane(below, 0);
-    }
-    return carry;
-}
-
-/* The sum of everything before this warp's elements. `notices` has each tile's total, and then each
- * one's running sum. */
+/* The sum of everything before this warp's elements, whose total its last lane passes. `notices`
+ * has each tile's total, and then each one's running sum. */
 ALWAYS_INLINE real look_back(real warp_total, struct notice *notices, uint32_t launch,
-                             struct warp_sums *sums) {
+                             struct tile_memory *sums) {
     const int tile = team_number(), me = thread_number(), warp = me / WARP_LANES;
     struct notice *running = notices + team_count();
-    if (me % WARP_LANES == 0) {
+    if (me % WARP_LANES == WARP_LANES - 1) {
         sums->own[warp] = warp_total;
     }
     team_barrier();
@@ -110,33 +87,36 @@ ALWAYS_INLINE real look_back(real warp_total, struct notice *notices, uint32_t l
     return before + in_tile;
 }
 
-/* The pointers are at the lane's first run, from which `left` elements remain. */
+/* `x` is at the lane's first run. Unless the tile is `whole`, `left` elements remain from there.
+ * Returns their sum. */
+ALWAYS_INLINE real keep_runs(bool whole, int left, const real *x, struct tile_memory *memory) {
+    real runs[RUNS][RUN], sum = 0;
+    UNROLLED for (int r = 0; r < RUNS; r++) {
+        load_lane(whole, left - r * WARP_RUN, runs[r], x + r * WARP_RUN);
+    }
+    UNROLLED for (int r = 0; r < RUNS; r++) {
+        UNROLLED for (int e = 0; e < RUN; e++) {
+            sum += runs[r][e];
+        }
+        store_run(memory->runs[r][thread_number()].at, runs[r]);
+    }
+    return sum;
+}
+
+ALWAYS_INLINE void scan_runs(bool whole, int left, real carry, real *sums,
+                             const struct tile_memory *memory) {
+    const int lane = thread_number() % WARP_LANES;
+    UNROLLED_BY(4) for (int r = 0; r < RUNS; r++) {
+        real run[RUN];
+        load_run(run, memory->runs[r][thread_number()].at);
+        carry = scan_run(whole, left - r * WARP_RUN, run, carry, sums + r * WARP_RUN, lane);
+    }
+}
+
 ALWAYS_INLINE void scan_lane(bool whole, int left, const real *x, real *sums,
-                             struct notice *notices, uint32_t launch, struct warp_sums *memory) {
-    struct run runs[RUNS];
-    UNROLLED for (int r = 0; r < RUNS; r++) {
-        const int i = r * WARP_LANES * RUN;
-        if (whole) {
-            load_run(runs[r].at, x + i);
-        }
-        UNROLLED for (int e = 0; e < RUN; e++) {
-            runs[r].at[e] = whole ? runs[r].at[e] : i + e < left ? x[i + e] : 0;
-        }
-    }
-    const real before =
-        look_back(scan_runs(runs, thread_number() % WARP_LANES), notices, launch, memory);
-    UNROLLED for (int r = 0; r < RUNS; r++) {
-        const int i = r * WARP_LANES * RUN;
-        UNROLLED for (int e = 0; e < RUN; e++) {
-            runs[r].at[e] += before;
-            if (!whole && i + e < left) {
-                sums[i + e] = runs[r].at[e];
-            }
-        }
-        if (whole) {
-            store_run(sums + i, runs[r].at);
-        }
-    }
+                             struct notice *notices, uint32_t launch, struct tile_memory *memory) {
+    const real so_far = scan_warp(keep_runs(whole, left, x, memory), thread_number() % WARP_LANES);
+    scan_runs(whole, left, look_back(so_far, notices, launch, memory), sums, memory);
 }
 END_DECLARE_TARGET
 
@@ -146,12 +126,15 @@ SCAN_KERNEL(TYPED(scan_tuned), real) {
     const int64_t tiles = divide_up(n, TILE);
     struct notice *notices = device_counters(device, 2 * (size_t)tiles * sizeof *notices);
     TUNED_KERNEL(tiles, is_device_ptr(x, sums, notices)) {
-        struct warp_sums memory;
+        struct tile_memory memory;
         IN_TEAM_MEMORY(memory)
         const int64_t start = (int64_t)team_number() * TILE;
         const int64_t first =
             start + thread_number() / WARP_LANES * WARP_ITEMS + thread_number() % WARP_LANES * RUN;
         const bool starts = tuned_team_starts(proof);
+        if (starts && start + (AHEAD + 1) * TILE <= n) {
+            prefetch_line(x + start + AHEAD * TILE + thread_number() * (TILE / TEAM_LANES));
+        }
         if (starts && start + TILE <= n) {
             scan_lane(true, 0, x + first, sums + first, notices, launch, &memory);
         } else if (starts) {

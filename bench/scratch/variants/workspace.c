@@ -9,7 +9,7 @@
  * moves no load ahead of a store, and the kernel has to: this many at a time. */
 enum { BATCH = 4 };
 
-#define GPU_COLUMNS FEW_COLUMNS
+#define GPU_COLUMNS (FEW_COLUMNS_BYTES / (int)sizeof(real))
 #define SHAPED(name) TYPED(name##_few)
 #include "bench/scratch/workspace.h"
 #undef GPU_COLUMNS
@@ -20,7 +20,7 @@ enum { BATCH = 4 };
 #include "bench/scratch/workspace.h"
 
 SCRATCH_KERNEL(TYPED(scratch_workspace), real) {
-    const bool few = workspace_columns(length, k, sizeof(real)) == FEW_COLUMNS;
+    const bool few = workspace_columns(length, k, sizeof(real)) < MANY_COLUMNS;
     (few ? TYPED(multiply_few) : TYPED(multiply_many))(m, n, k, a, b, c, length, workspace, device,
                                                        teams, threads, proof);
 }

@@ -7,9 +7,8 @@ void TYPED(spmv_join_long_rows)(const struct csr *a, const real *parts, real *y,
     if (count == 0) {
         return;
     }
-    const int teams = teams_for(0, pieces, device), threads = threads_for(0, device);
-#pragma omp target teams device(device) num_teams(teams) thread_limit(threads)                     \
-    is_device_ptr(rows, parts, y)
+    int teams = 0, threads = 0;
+    TEAMS_KERNEL(pieces, is_device_ptr(rows, parts, y))
     FOR_TEAM_PIECES(piece, pieces) {
         FOR_TEAM_LANES(lane) {
             const int64_t i = piece * TEAM_LANES + lane;

@@ -6,11 +6,8 @@ SPMV_KERNEL(TYPED(spmv_standard), real) {
     const struct block *blocks = a->blocks;
     real *parts = parts_for(a, device);
     UNPACK_CSR(a)
-    teams = teams_for(teams, count, device);
-    threads = threads_for(threads, device);
-#pragma omp target teams device(device) num_teams(teams) thread_limit(threads)                     \
-    is_device_ptr(blocks, starts, indices, values, x, y, parts) map(proof[ : 1])
-    {
+    TEAMS_KERNEL(count,
+                 is_device_ptr(blocks, starts, indices, values, x, y, parts) map(proof[:1])) {
         struct block_memory memory;
         IN_TEAM_MEMORY(memory)
         FOR_TEAM_PIECES(b, count) {

@@ -131,9 +131,16 @@ class Contest:
     def _at(self, size: str) -> str:
         return size and f" at {'size ' * size.isdecimal()}{size_label(size)}"
 
+    def _problem(self, figure: Figure) -> str:
+        """The parameters that the reference has too say what is computed, and not how."""
+        return next((rival.row.params for rival in self._rivals(figure)), "")
+
     def verdicts(self, own: Sequence[Figure]) -> Iterator[str]:
         """Sentences on one place's figures: the best variant or, with no best, every value."""
-        leaders = list(filter(None, map(self.leader, by_type(own).values())))
+        contests = (
+            same for each in by_type(own).values() for same in grouped(each, self._problem).values()
+        )
+        leaders = list(filter(None, map(self.leader, contests)))
         if self.higher_is_better is None or not leaders:
             size = self.largest(own).row.size
             values = (f"“{variant_label(f.row)}” {self._result(f)}" for f in select(own, size=size))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from offbench.kernel_names import place_of
-from offbench.trace import sources
+from offbench.trace import lanes, sources
 from offbench.trace.ledger import C, Ledger, text
 from offbench.trace.sources import Address, Source
 
@@ -67,6 +67,22 @@ class Region:
         is_timed = self.sites and self.construct != "outside"
         return self.total("host_ns") / 1e9 if is_timed else None
 
+    @property
+    def is_gomp(self) -> bool:
+        return any(site.runtime == C.GOMP for _, site in self.sites)
+
+    @property
+    def gcc_private(self) -> lanes.Private | None:
+        names = [text(kernel.name) for _, kernel in self.kernels]
+        return lanes.private_data(self.module, names[0]) if self.is_gomp and names else None
+
+    @property
+    def stack_bytes(self) -> int | None:
+        """Each thread's private data."""
+        sizes = [each.stack_bytes for _, each in self.kernels if each.stack_bytes >= 0]
+        sizes += [self.gcc_private.size] if self.gcc_private else []
+        return max(sizes, default=None)
+
     def bytes_moved(self, way: str) -> int | None:
         """`in` or `out`. The program's own bytes where the hooks see them, else the driver's."""
         counts = [_bytes_moved(ledger, site, way) for ledger, site in self.sites]
@@ -75,7 +91,6 @@ class Region:
     def as_json(self) -> dict[str, Any]:
         kernel = self.longest[1] if self.longest else None
         is_traced = all(ledger.has_cupti for ledger, _ in self.sites)
-        stacks = [each.stack_bytes for _, each in self.kernels if each.stack_bytes >= 0]
         gpus = {text(ledger.head.gpus[each.gpu].uuid) for ledger, each in self.kernels}
         return {
             "file": self.source.file,
@@ -96,7 +111,7 @@ class Region:
             "teams": kernel and kernel.blocks,
             "threads": kernel and kernel.block_threads,
             "registers": kernel and kernel.registers,
-            "stack_bytes": max(stacks, default=None),
+            "stack_bytes": self.stack_bytes,
             "host_seconds": self.host_seconds,
             "device_seconds": self.device_seconds,
             "timed_launches": self.of_kernels("timed"),

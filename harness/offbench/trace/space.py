@@ -25,19 +25,26 @@ def private_memory(regions: Sequence[Region]) -> Iterator[Finding]:
         threads = ledger.head.gpus[kernel.gpu].resident_threads
         return int((kernel.stack_bytes - _DEFAULT_STACK) * threads)
 
+    fix = (
+        "Shrink the private array, make it a team's, or replace it with slices of one "
+        "omp_target_alloc for a fixed number of teams."
+    )
     for region in regions:
         if not region.kernels:
             continue
         ledger, kernel = max(region.kernels, key=lambda each: reserved(*each))
-        if (size := reserved(ledger, kernel)) >= _LARGE_RESERVE:
+        if (private := region.gcc_private) and private.size > private.room:
+            said = (
+                f"{region.place} has {private.size:,} bytes of private data in each "
+                f"{private.owner}, where GCC leaves room for {private.room:,}. The kernel faults, "
+                "or overwrites other data."
+            )
+            yield Finding("private-memory", said, fix, 1, region, size=private.size)
+        elif (size := reserved(ledger, kernel)) >= _LARGE_RESERVE:
             said = (
                 f"{region.place} has {kernel.stack_bytes:,} bytes of private data in each thread. "
                 f"The driver reserves that for every thread that GPU {kernel.gpu} can hold, "
                 f"{bytes_text(size)}, until the process ends."
-            )
-            fix = (
-                "Shrink the private array, make it a team's, or replace it with slices of one "
-                "omp_target_alloc for a fixed number of teams."
             )
             yield Finding("private-memory", said, fix, _share(ledger, size), region, size=size)
 
@@ -87,6 +94,8 @@ def misplaced_data(regions: Sequence[Region]) -> Iterator[Finding]:
 
 def growing_memory(regions: Sequence[Region]) -> Iterator[Finding]:
     for region in regions:
+        if region.construct == "target":  # Its own maps end with it, unless the program does.
+            continue
         growing = [(ledger, site) for ledger, site in region.sites if _grows(ledger, site)]
         left = [each for each in region.sites if each[0].head.has_exited and each[1].live_bytes]
         unreleased = sum(site.live_bytes for _, site in left)
@@ -110,5 +119,4 @@ def growing_memory(regions: Sequence[Region]) -> Iterator[Finding]:
 def _grows(ledger: Ledger, site: Any) -> bool:
     """Set-up may also map one array after another, but is over before half of the kernels."""
     is_late = 2 * site.last_rise >= ledger.head.kernel_calls
-    is_held = site.construct != C.TARGET  # A region's own maps end with it.
-    return bool(is_held and is_late and site.rises >= _LEAST_RISES)
+    return bool(is_late and site.rises >= _LEAST_RISES)

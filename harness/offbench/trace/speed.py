@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from offbench.analysis.words import bytes_text, counted, percent
 from offbench.trace import lanes
 from offbench.trace.finding import Finding, seconds_text, share_of_time
-from offbench.trace.ledger import C, Ledger, text
+from offbench.trace.ledger import Ledger, text
 from offbench.trace.regions import Region
 
 _LARGE_BYTES = 1 << 20
@@ -62,8 +62,7 @@ def low_parallelism(regions: Sequence[Region]) -> Iterator[Finding]:
             continue
         ledger, kernel = region.longest
         count = ledger.head.gpus[kernel.gpu].multiprocessors
-        is_gomp = any(site.runtime == C.GOMP for _, site in region.sites)
-        lacks_simd = is_gomp and lanes.uses_simd(region.module, text(kernel.name)) is False
+        lacks_simd = region.is_gomp and lanes.uses_simd(region.module, text(kernel.name)) is False
         is_narrow = 2 * kernel.blocks < count
         is_narrow |= kernel.blocks * kernel.block_threads < _BUSY_THREADS * count
         if not (lacks_simd or is_narrow):
@@ -80,6 +79,9 @@ def low_parallelism(regions: Sequence[Region]) -> Iterator[Finding]:
             )
         if lacks_simd:
             said += f" It has no `simd` loop that GCC spreads, so 1 thread in {_WARP} works."
-            fixes.append("Add `simd`, with no array or user-defined reduction, which turns it off.")
+            fixes.append(
+                "Add `simd` to one loop. With `collapse`, or an array or user-defined reduction, "
+                "GCC turns it off."
+            )
         share = share_of_time(region, seconds)
         yield Finding("low-parallelism", said, " ".join(fixes), share, region, seconds)

@@ -1,8 +1,10 @@
-/* Stands in for common/device/bare.h, so that GCC builds the kernels in Clang's shape for a CPU.
+/* Stands in for common/device/bare.h and ptx.h, so that GCC builds the kernels in Clang's shape for
+ * a CPU.
  *
  * The teams run one after another, and a team's threads in turns, from one barrier to the next. The
  * order of those turns keeps changing, so that a missing barrier spoils the result. */
 #define COMMON_BARE_H
+#define COMMON_PTX_H
 #define OFFBENCH_OMPX 1
 
 #include <math.h>
@@ -31,6 +33,10 @@ int any_in_team(int value);
 uint32_t word_of_lane(uint32_t word, int source);
 
 static inline void device_fence(void) {}
+
+static inline void prefetch_line(const void *address) {
+    (void)*(const volatile char *)address;
+}
 
 /* As far off as the hardware's may be. */
 static inline float rough_inverse_root_f32(float x) {

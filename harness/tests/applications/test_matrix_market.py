@@ -138,6 +138,12 @@ def spmv(path, *args):
     return run(support.program("clang-emulated", "spmv"), "--device", 1, "--matrix", path, *args)
 
 
+def test_a_trial_on_part_of_a_large_matrix_may_meet_a_long_row(tmp_path):
+    scipy.io.mmwrite(tmp_path / "wide.mtx", scipy.sparse.coo_array(np.ones((40, 5000))))
+    args = ("--device", 0, "--variant", "standard", "--matrix", tmp_path / "wide.mtx")
+    assert all_ok(run(support.program("clang-emulated", "spmv"), *args), "standard")
+
+
 def test_a_file_gives_one_case_under_its_name(tmp_path):
     path = tmp_path / "my =matrix.mtx"
     scipy.io.mmwrite(path, scipy.sparse.random_array((700, 3000), density=0.05, rng=1) * 1e6)

@@ -1,8 +1,11 @@
-/* Stands in for bench/matmul/tuned/ptx.h, so that the rest of `tuned` runs on CPU threads.
+/* Stands in for the headers of inline PTX, so that the rest of `tuned` runs on CPU threads.
  *
  * One team runs. Its copies land only when they are waited for, and until then their targets hold
  * NaN, so a read that comes too early, or a stage that is refilled too early, spoils the result. */
+#ifndef MATMUL_TUNED_PTX_H
 #define MATMUL_TUNED_PTX_H
+#define COMMON_BARE_H
+#define COMMON_PTX_H
 
 #include <omp.h>
 #include <stdbool.h>
@@ -12,10 +15,10 @@
 
 #include "common/base/compiler.h"
 
-enum { OLDEST_ARCHITECTURE = 80, RUNS_TUNED = 1 };
+enum { OLDEST_ARCHITECTURE = 80, RUNS_TUNED = 1, RUNS_BARE_CODE = 1 };
 enum { MOST_THREADS = 256, MOST_PENDING = 128 };
 
-static _Alignas(16) char team_memory[48 << 10];
+static _Alignas(16) char team_memory[48 << 10] __attribute__((unused));
 
 #define BARE_KERNEL(teams, threads, clauses)                                                       \
     (void)(teams), (void)device;                                                                   \
@@ -102,3 +105,34 @@ static inline void tensor_multiply_add(double sum[4], const double left[4], cons
     }
     team_barrier();
 }
+
+/* The rest are for a team of one warp, whose lanes alone take the same path. */
+static inline void device_fence(void) {}
+
+static inline void warp_barrier(void) {
+    team_barrier();
+}
+
+static inline uint32_t word_of_lane(uint32_t word, int source) {
+    static uint32_t passed[32];
+    passed[thread_number()] = word;
+    team_barrier();
+    word = passed[source];
+    team_barrier();
+    return word;
+}
+
+/* mma.m8n8k4, likewise. */
+static inline void multiply_add_8x8(double sum[2], double left, double right) {
+    static double lefts[8][4], rights[4][8];
+    const int g = thread_number() / 4, t = thread_number() % 4;
+    lefts[g][t] = left;
+    rights[t][g] = right;
+    team_barrier();
+    for (int e = 0; e < 8; e++) {
+        sum[e % 2] += lefts[g][e / 2] * rights[e / 2][2 * t + e % 2];
+    }
+    team_barrier();
+}
+
+#endif

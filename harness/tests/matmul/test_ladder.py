@@ -74,7 +74,7 @@ def test_results_match_numpy(tmp_path_factory, config, device, variant, kind, da
 
 
 @pytest.mark.parametrize("config", ["clang-nvptx", "gcc-nvptx"])
-@pytest.mark.parametrize("variant", ["simd", "blocked", "tuned"])
+@pytest.mark.parametrize("variant", ["simd", "blocked", "tuned", "pipelined"])
 @SEEDED
 @given(kind=TYPES, shape=shapes(300))
 def test_gpu_results_match_numpy(tmp_path_factory, config, variant, kind, shape):
@@ -102,9 +102,15 @@ def test_each_host_kernel_across_its_blocks(tmp_path, isa, kind, shape):
     assert_matches_numpy(tmp_path, "gcc-host", "host", "host-tuned", kind, shape, env)
 
 
+@pytest.mark.parametrize("shape", [(3, 5, 7), (1025, 9, 4), (8200, 3, 5)])
+def test_the_pipeline_carries_every_panel(tmp_path, shape):
+    """The matrices that it dumps are those after the timing with transfers."""
+    assert_matches_numpy(tmp_path, "clang-emulated", 1, "pipelined", "f64", shape)
+
+
 def test_the_list_has_every_rung():
     listed = support.run(support.program("gcc-host", "matmul"), "--list").stdout
-    assert set(re.findall(r"^\S+", listed, re.MULTILINE)) >= {*HOST, *PORTABLE, *GPU_ONLY}
+    assert set(re.findall(r"^\S+", listed, re.MULTILINE)) >= {*HOST, *PORTABLE, *GPU_ONLY, "pipelined"}
 
 
 def test_an_emulated_device_is_not_called_a_gpu():

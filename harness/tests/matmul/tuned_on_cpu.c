@@ -15,7 +15,8 @@
 
 static struct device pretended;
 static void *workspace;
-static size_t workspace_bytes;
+static char *counters;
+static size_t workspace_bytes, counter_bytes;
 
 const struct device *device_numbered(int device) {
     (void)device;
@@ -26,6 +27,16 @@ void *device_workspace(int device, size_t bytes) {
     (void)device;
     workspace_bytes = bytes;
     return workspace = allocate_aligned(bytes, 1);
+}
+
+void *device_counters(int device, size_t bytes) {
+    (void)device;
+    return counters = allocate(counter_bytes = bytes, 1);
+}
+
+static bool counters_are_zero(void) {
+    return !counters ||
+           (counters[0] == 0 && memcmp(counters, counters + 1, counter_bytes - 1) == 0);
 }
 
 int main(int argc, char **argv) {
@@ -48,9 +59,10 @@ int main(int argc, char **argv) {
     struct proof proof = {0};
     TYPED(matmul_tuned)(s.m, s.n, s.k, product.a, product.b, product.c, omp_get_initial_device(), 1,
                         (int)parse_count("threads", argv[4], 0, MOST_THREADS), &proof);
-    printf("%d %d %d %zu\n", product_check(&product).passed, proof.threads, proof.threads_needed,
-           workspace_bytes);
+    printf("%d %d %d %zu\n", product_check(&product).passed && counters_are_zero(), proof.threads,
+           proof.threads_needed, workspace_bytes);
     product_free(&product);
     free(workspace);
+    free(counters);
     return 0;
 }

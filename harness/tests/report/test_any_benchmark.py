@@ -71,6 +71,15 @@ def test_the_description_or_else_the_unit_says_which_is_best(summary, unit, desc
     assert words in summary([blur("a", 2, unit=unit), blur("b", 9, unit=unit)], description)
 
 
+def test_each_problem_that_the_reference_solves_has_its_own_best(summary):
+    rows = [blur("npp", 4, params=f"edge={edge}", reference="NPP") for edge in ("wrap", "zero")]
+    rows += [blur("a", 1, params="edge=wrap"), blur("b", 2, params="edge=wrap")]
+    rows += [blur("a", 8, params="edge=zero"), blur("b", 6, params="edge=zero tile=8")]
+    text = summary(rows)
+    assert "is “a edge=wrap”: 1.00 ms" in text
+    assert "is “b edge=zero tile=8”: 6.00 ms" in text
+
+
 def test_variants_come_in_the_programs_order(summary):
     text = summary([blur(name, 1) for name in "xab"], described("b", "a"))
     assert re.findall(r"^(\w) 64KiB", text, re.MULTILINE) == ["b", "a", "x"]

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { N = 1 << 18, STEPS = 10, SIDE = 512, PRIVATE = 5000, LARGE = 8 << 20 };
+enum { N = 1 << 18, STEPS = 10, SIDE = 512, PRIVATE = 5000, LARGE = 8 << 20, ROUNDS = 100000 };
+
+enum { UPLOADS = 24 }; /* which take a good share of a run, even with the time to open a GPU */
 
 static bool mended;
 
@@ -54,7 +56,7 @@ static void pageable(double *a, double *b) {
     add(a, b, 0);
     double *large = mended ? pinned(LARGE * sizeof *large) : calloc(LARGE, sizeof *large);
 #pragma omp target data map(alloc : large[ : LARGE])
-    for (int step = 0; step < 4; step++) {
+    for (int step = 0; step < UPLOADS; step++) {
         large[step] = 1;
         // upload
 #pragma omp target update to(large[ : LARGE])
@@ -109,27 +111,44 @@ static void early_map(double *a, double *b) {
 #pragma omp target exit data map(delete : b[ : N]) device(first)
 }
 
+/* Work enough for a launch of milliseconds. */
+static double settled(double x) {
+    for (int round = 0; round < ROUNDS; round++) {
+        x = 0.5 * x + 1;
+    }
+    return x;
+}
+
+static void settle(double *a) {
+#pragma omp target teams distribute parallel for simd map(tofrom : a[ : N])
+    for (int i = 0; i < N; i++) {
+        a[i] = settled(a[i]);
+    }
+}
+
 static void narrow(double *a, double *b) {
+    (void)b;
     if (mended) {
-        add(a, b, 0);
+        settle(a);
         return;
     }
     // narrow
 #pragma omp target teams distribute parallel for simd num_teams(2) map(tofrom : a[ : N])
     for (int i = 0; i < N; i++) {
-        a[i] += 1;
+        a[i] = settled(a[i]);
     }
 }
 
 static void no_simd(double *a, double *b) {
+    (void)b;
     if (mended) {
-        add(a, b, 0);
+        settle(a);
         return;
     }
     // no simd
 #pragma omp target teams distribute parallel for map(tofrom : a[ : N])
     for (int i = 0; i < N; i++) {
-        a[i] += 1;
+        a[i] = settled(a[i]);
     }
 }
 

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { N = 1000, THREADS = 4 };
+enum { N = 1000, THREADS = 4, WIDE = 1 << 17, ROUNDS = 100000 };
 
 void regions(long count) {
     for (long i = 0; i < count; i++) {
@@ -42,16 +42,34 @@ static void forked(long count) {
     waitpid(child, NULL, 0);
 }
 
-static void empty(long count) {
+static void empty(void) {
+#pragma omp target
+    {
+    }
+}
+
+/* About a millisecond on an H100. */
+static void busy(void) {
+    static double values[WIDE];
+#pragma omp target teams distribute parallel for simd map(alloc : values)
+    for (int i = 0; i < WIDE; i++) {
+        double x = i;
+        for (int round = 0; round < ROUNDS; round++) {
+            x = 0.5 * x + 1;
+        }
+        values[i] = x;
+    }
+}
+
+static void time_regions(void (*region)(void), long count) {
+    region();
     const double start = omp_get_wtime();
     for (long i = 0; i < count; i++) {
-#pragma omp target
-        {
-        }
+        region();
     }
+    const double each = (omp_get_wtime() - start) / (double)count;
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    const double each = (omp_get_wtime() - start) / (double)count;
     printf("%.3f us a region, %ld KiB\n", 1e6 * each, usage.ru_maxrss);
 }
 
@@ -66,7 +84,9 @@ int main(int argc, char **argv) {
     } else if (strcmp(name, "fork") == 0) {
         forked(count);
     } else if (strcmp(name, "empty") == 0) {
-        empty(count);
+        time_regions(empty, count);
+    } else if (strcmp(name, "busy") == 0) {
+        time_regions(busy, count);
     } else {
         regions(count);
     }

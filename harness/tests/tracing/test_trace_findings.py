@@ -2,6 +2,7 @@
 
 import pytest
 import traced
+from doctor import doctor_node
 from traced import ARRAY, CLANG, CONTEXT, EMULATED, GCC, built, counts, line_of
 
 LONG = {"STANDIN_KERNEL_NS": "2000000"}
@@ -80,18 +81,40 @@ def test_a_region_has_what_the_gpu_recorded(run, config):
     assert run(config, "narrow").region("faults.c", "narrow")["teams"] == 2
 
 
-@pytest.mark.parametrize("config", GPUS)
-def test_pageable_copies(run, config):
-    found = run(config, "pageable", flags=["--no-hash"])
-    finding = found.finding("pageable")
-    assert finding["line"] == line_of("faults.c", "upload")
-    assert 0 <= finding["bytes"] - (256 << 20) - 3 * ARRAY < 4096
-    assert run(config, "pageable", "mended", flags=["--no-hash"]).kinds == []
+@pytest.mark.parametrize(("config", "source"), [*cases(GPUS, "faults.c"), (GCC, "faults.f90")])
+def test_pageable_copies(run, config, source):
+    finding = run(config, "pageable", source=source, flags=["--no-hash"]).finding("pageable")
+    assert finding["line"] == line_of(source, "upload")
+    assert 0 <= finding["bytes"] - 24 * (64 << 20) - 3 * ARRAY < 4096
+    assert run(config, "pageable", "mended", source=source, flags=["--no-hash"]).kinds == []
 
 
-@pytest.mark.parametrize("config", GPUS)
-def test_a_matmul_with_a_private_array_on_the_last_of_three_gpus(run, config):
-    found = run(config, "matmul", gpus=3, env={"STANDIN_STACK_BYTES": "40000"})
+@pytest.mark.parametrize("source", ["faults.c", "faults.f90"])
+def test_gccs_private_array_is_found_though_the_driver_reports_none(run, source):
+    found = run(GCC, "matmul", source=source, env={"STANDIN_STACK_BYTES": "0"})
+    finding = found.finding("private-memory")
+    assert (finding["line"], finding["bytes"]) == (line_of(source, "private"), 40000)
+    assert "GCC leaves room for 128" in finding["text"]
+    assert found.region(source, "private")["stack_bytes"] == 40000
+    assert "private-memory" not in run(GCC, "matmul", "mended", source=source).kinds
+
+
+def test_fortran_that_maps_before_it_selects_its_gpu(run):
+    found = run(GCC, "early-map", source="faults.f90", gpus=2)
+    lines = [each["line"] for each in found["findings"] if each["kind"] == "stray-context"]
+    assert line_of("faults.f90", "early") in lines
+    assert "stray-context" not in run(GCC, "early-map", "mended", source="faults.f90", gpus=2).kinds
+
+
+def test_the_maps_of_a_region_that_fails_are_no_leak(tmp_path):
+    env = doctor_node.node(tmp_path, [doctor_node.built_sm()], cupti="traces", launch="fail")
+    found = traced.trace(tmp_path, built(GCC, "faults.c"), "repeats", env=env, expect=1)
+    assert found.region("faults.c", "add")["bytes_to_device"] == 2 * ARRAY
+    assert "growing-memory" not in found.kinds
+
+
+def test_a_matmul_with_a_private_array_on_the_last_of_three_gpus(run):
+    found = run(CLANG, "matmul", gpus=3, env={"STANDIN_STACK_BYTES": "40000"})
     reserved = (40000 - 1024) * 132 * 2048
     first = found["findings"][0]
     assert (first["kind"], first["bytes"]) == ("private-memory", reserved)
@@ -105,7 +128,7 @@ def test_a_matmul_with_a_private_array_on_the_last_of_three_gpus(run, config):
     assert ("stray-context" in found.kinds) == (idle > 0)
     assert not idle or found.finding("stray-context")["bytes"] == idle * CONTEXT
     alone = {"CUDA_VISIBLE_DEVICES": "2"}
-    assert run(config, "matmul", "mended", gpus=3, env=alone).kinds == []
+    assert run(CLANG, "matmul", "mended", gpus=3, env=alone).kinds == []
 
 
 @pytest.mark.parametrize("config", GPUS)
