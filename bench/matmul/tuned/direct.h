@@ -119,8 +119,7 @@ ALWAYS_INLINE void add_rest(struct patch p, struct view v, const struct sources 
     }
 }
 
-/* Adds every `parts`-th slab of K from `part` on. A whole slab is loaded at once, which suits a
- * product that waits for memory. */
+/* Adds every `parts`-th slab of K from `part` on. */
 ALWAYS_INLINE void multiply_slabs(struct patch p, struct view v, int part, int parts, int lane,
                                   double sums[][2]) {
     const struct sources from = aim_lane(p, v, lane);
@@ -139,37 +138,6 @@ ALWAYS_INLINE void multiply_slabs(struct patch p, struct view v, int part, int p
         }
     }
     add_rest(p, v, &from, l, lane, sums);
-}
-
-/* Adds all of K. An operand's registers are filled again as soon as they are used, so that the
- * tensor cores need not wait. The last slab is loaded twice. */
-ALWAYS_INLINE void multiply_overlapped(struct patch p, struct view v, int lane, double sums[][2]) {
-    const struct sources from = aim_lane(p, v, lane);
-    const int depth = QUAD * slab_steps(p);
-    const int64_t last = v.k - v.k % depth - depth;
-    if (last >= 0) {
-        struct left next;
-        real right[MOST_STEPS][MOST_BLOCKS];
-        load_left(p, &from, 0, lane, &next);
-        UNROLLED for (int s = 0; s < slab_steps(p); s++) {
-            load_right(p, &from, step_in_slab(p, 0, s, lane), v.n, right[s]);
-        }
-        UNROLLED_BY(1) for (int64_t l = 0; l <= last; l += depth) {
-            struct left left;
-            UNROLLED for (int e = 0; e < p.down * slab_steps(p); e++) {
-                left.at[e % p.down][e / p.down] = next.at[e % p.down][e / p.down];
-            }
-            const int64_t ahead = smaller(l + depth, last);
-            load_left(p, &from, ahead, lane, &next);
-            UNROLLED for (int s = 0; s < slab_steps(p); s++) {
-                if (l + s < v.k) { /* always, but the assembler moves no load across a branch */
-                    add_step(p, &left, s, right[s], sums);
-                }
-                load_right(p, &from, step_in_slab(p, ahead, s, lane), v.n, right[s]);
-            }
-        }
-    }
-    add_rest(p, v, &from, last + depth, lane, sums);
 }
 
 ALWAYS_INLINE void store_patch(struct patch p, struct view v, real *c, int lane, double sums[][2]) {

@@ -31,7 +31,7 @@ ALWAYS_INLINE void multiply_lane(bool aligned, int64_t m, int64_t n, int64_t k, 
                            (int)smaller(m - row, HEIGHT),
                            (int)smaller(n - column, WIDTH)};
     double sums[DOWN * ACROSS][2] = {{0}};
-    multiply_overlapped(p, v, lane, sums);
+    multiply_slabs(p, v, 0, 1, lane, sums);
     store_patch(p, v, c + row * n + column, lane, sums);
 }
 END_DECLARE_TARGET

@@ -12,6 +12,7 @@ enum {
     WARPS_A_MULTIPROCESSOR = 16, /* as many as fit, with 128 registers a lane */
     LEAST_DEPTH = 256,           /* of a part: a shorter one costs more to add up than it saves */
     LONG = 4,                    /* a patch's blocks along the long side of C */
+    WIDE_DOWN = REAL_BITS == 64 ? 2 : LONG, /* of a tall one, two wide: more would not fit */
     RUNS = 2,
 };
 
@@ -62,7 +63,7 @@ LAUNCHER(TYPED(rows_16_aligned), 2, LONG, RUNS, true)
 LAUNCHER(TYPED(rows_16), 2, LONG, RUNS, false)
 LAUNCHER(TYPED(columns_8_aligned), LONG, 1, 2 * RUNS, true)
 LAUNCHER(TYPED(columns_8), LONG, 1, RUNS, false)
-LAUNCHER(TYPED(columns_16_aligned), LONG, 2, RUNS, true)
+LAUNCHER(TYPED(columns_16_aligned), WIDE_DOWN, 2, LONG / WIDE_DOWN * RUNS, true)
 LAUNCHER(TYPED(columns_16), LONG, 2, RUNS, false)
 LAUNCHER(TYPED(both_8), 1, 1, 2 * RUNS, false)
 LAUNCHER(TYPED(both_16), 2, 2, RUNS, false)

@@ -127,7 +127,7 @@ FAULTS = {
     "f32 in place of f64": (
         "reduce",
         40000,
-        ("real tree[LANE_ITEMS]", "float tree[LANE_ITEMS]"),
+        ("real values[LANE_ITEMS]", "float values[LANE_ITEMS]"),
     ),
     "an unrefined root": ("nbody", 301, ("REAL_BITS == 32 ? guess :", "1 ? guess :")),
     "a store past the end": ("scan", 33, ("!whole && e < left", "!whole && e <= left")),

@@ -16,7 +16,7 @@ int main(int argc, char **argv) {
 #pragma omp parallel num_threads(32)
     {
         double sums[32][2] = {{0}};
-        multiply_overlapped(p, v, thread_number(), sums);
+        multiply_slabs(p, v, 0, 1, thread_number(), sums);
         store_patch(p, v, product.c, thread_number(), sums);
     }
     const bool passed = product_check(&product).passed;

@@ -110,7 +110,12 @@ def test_the_pipeline_carries_every_panel(tmp_path, shape):
 
 def test_the_list_has_every_rung():
     listed = support.run(support.program("gcc-host", "matmul"), "--list").stdout
-    assert set(re.findall(r"^\S+", listed, re.MULTILINE)) >= {*HOST, *PORTABLE, *GPU_ONLY, "pipelined"}
+    assert set(re.findall(r"^\S+", listed, re.MULTILINE)) >= {
+        *HOST,
+        *PORTABLE,
+        *GPU_ONLY,
+        "pipelined",
+    }
 
 
 def test_an_emulated_device_is_not_called_a_gpu():

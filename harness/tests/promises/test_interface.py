@@ -1,5 +1,6 @@
-"""What release 0.1.0 showed is still there. Additions are allowed, but seldom to a plan."""
+"""What release 0.1.0 showed is still there. Additions are allowed."""
 
+import itertools
 import re
 
 import observations
@@ -46,34 +47,23 @@ def test_a_projection_gives_the_same_figures():
     assert observations.scaling(support.ROOT) == recorded("scaling")
 
 
-def released_plan(node, suite):
-    """Today's plan, less new programs and variants, and with `transfer`'s shorter samples."""
-    new = re.compile(r"/(stencil|reduce|scan|histogram|spmv|batched|nbody) ")
-    planned = [line for line in observations.plan(node, "--suite", suite) if not new.search(line)]
-    if suite == "default":
-        longer = "4194304,67108864 "
-        planned = [p.replace("time 0.02", "time 0.005") if longer in p else p for p in planned]
-    return [line.replace(",target-unbound,", ",") for line in planned]
-
-
-def one_variant_each(plan):
-    parts = (re.fullmatch(r"(.* --variant )(\S+)(.*)", line) for line in plan)
-    return {part[1] + variant + part[3] for part in parts for variant in part[2].split(",")}
+def cases_of(plan):
+    """Each case with its launches, however long it is sampled and whichever share a process."""
+    cases = set()
+    for line in plan:
+        words = re.sub(r" --(min-time|time-limit) \S+", "", line).split()
+        pairs = itertools.pairwise(["", *words])
+        lists = [w.split(",") if f in ("--variant", "--type", "--size") else [w] for f, w in pairs]
+        cases.update(itertools.product(*lists))
+    return cases
 
 
 @pytest.mark.parametrize("suite", SUITES)
-def test_a_suite_plans_the_same_commands(node, suite):
-    name, planned = f"plan_{suite}_{node.name}", released_plan(node, suite)
-    promised = recorded(name)
-    if name == "plan_default_gpu":  # GCC runs more programs there, and the ladder shares a process
-        ladder = re.compile(r"/matmul --device \d .* --size 1024x1024x1024 ")
-        now, then = (list(filter(ladder.search, plan)) for plan in (planned, promised))
-        assert one_variant_each(now) == one_variant_each(then)
-        planned, promised = (
-            [p for p in plan if p not in now + then] for plan in (planned, promised)
-        )
-        planned = [line for line in planned if line in promised or "gcc-nvptx" not in line]
-    assert planned == promised
+def test_a_suite_keeps_its_cases(node, suite):
+    """So that a run of the release has something to be compared with."""
+    promised = cases_of(recorded(f"plan_{suite}_{node.name}"))
+    assert promised
+    assert promised - cases_of(observations.plan(node, "--suite", suite)) == set()
 
 
 @pytest.mark.parametrize("suite", SUITES)
@@ -91,5 +81,7 @@ def test_default_runs_every_program_under_every_gpu_compiler(node):
 
 
 def test_a_copy_of_a_suite_of_the_release_plans_the_same_commands(node):
-    copy = RELEASE / "quick.toml"
-    assert released_plan(node, copy) == recorded(f"plan_quick_{node.name}")
+    planned = observations.plan(node, "--suite", RELEASE / "quick.toml")
+    without_new_variants = [re.sub(",(target-unbound|pipelined),", ",", line) for line in planned]
+    released = [line for line in without_new_variants if "--variant pipelined" not in line]
+    assert released == recorded(f"plan_quick_{node.name}")

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef WITH_MPI
+#include <mpi.h>
+#endif
 
 enum { N = 1 << 18, STEPS = 10, SIDE = 512, PRIVATE = 5000, LARGE = 8 << 20, ROUNDS = 100000 };
 
@@ -95,13 +98,14 @@ static void matmul(double *a, double *b) {
     (mended ? with_no_row : with_private_row)(a, b, omp_get_num_devices() - 1);
 }
 
-/* Each rank of a job takes the device of its number. */
+/* Each rank of a job takes the device of its number. Without MPI, this is rank 1. */
 static void early_map(double *a, double *b) {
-    const char *names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}, *rank = NULL;
-    for (int i = 0; i < 3 && !rank; i++) {
-        rank = getenv(names[i]);
-    }
-    const int device = (int)strtol(rank ? rank : "1", NULL, 10) % omp_get_num_devices();
+    int rank = 1;
+#ifdef WITH_MPI
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+#endif
+    const int device = rank % omp_get_num_devices();
     const int first = mended ? device : omp_get_default_device();
     omp_set_default_device(first);
     // early
@@ -109,6 +113,9 @@ static void early_map(double *a, double *b) {
     omp_set_default_device(device);
     add(a, b, device);
 #pragma omp target exit data map(delete : b[ : N]) device(first)
+#ifdef WITH_MPI
+    MPI_Finalize();
+#endif
 }
 
 /* Work enough for a launch of milliseconds. */

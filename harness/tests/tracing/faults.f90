@@ -94,8 +94,7 @@ contains
     integer, value :: device
     integer :: cell, i, j, k
     ! private
-    !$omp target teams distribute parallel do simd private(row, total, i, j, k) &
-    !$omp map(to: x) map(from: y) device(device)
+    !$omp target teams distribute parallel do simd private(row, total, i, j, k) map(to: x) map(from: y) device(device)
     do cell = 0, n - 1
       i = mod(cell, side) + 1
       j = cell / side + 1
@@ -114,8 +113,7 @@ contains
     real(8) :: x(side, side), y(side, side), total
     integer, value :: device
     integer :: cell, i, j, k
-    !$omp target teams distribute parallel do simd private(total, i, j, k) &
-    !$omp map(to: x) map(from: y) device(device)
+    !$omp target teams distribute parallel do simd private(total, i, j, k) map(to: x) map(from: y) device(device)
     do cell = 0, n - 1
       i = mod(cell, side) + 1
       j = cell / side + 1

@@ -48,7 +48,7 @@ static void empty(void) {
     }
 }
 
-/* About a millisecond on an H100. */
+/* Under two milliseconds on an H200. */
 static void busy(void) {
     static double values[WIDE];
 #pragma omp target teams distribute parallel for simd map(alloc : values)
@@ -61,13 +61,14 @@ static void busy(void) {
     }
 }
 
+/* The first opens the device, and is not timed. */
 static void time_regions(void (*region)(void), long count) {
     region();
     const double start = omp_get_wtime();
-    for (long i = 0; i < count; i++) {
+    for (long i = 1; i < count; i++) {
         region();
     }
-    const double each = (omp_get_wtime() - start) / (double)count;
+    const double each = (omp_get_wtime() - start) / (double)(count - 1);
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     printf("%.3f us a region, %ld KiB\n", 1e6 * each, usage.ru_maxrss);

@@ -1,6 +1,7 @@
 """A job gets one summary, with the trace inside its launcher or outside."""
 
 import pytest
+import support
 import traced
 from mpi import mpi_jobs
 from traced import ARRAY, CONTEXT, EMULATED, GCC, built, counts, trace
@@ -20,7 +21,9 @@ def job(request, tmp_path):
 
 
 def test_ranks_that_map_before_they_select_their_gpu(job):
-    found = job(GCC, built(GCC, "faults.c"), "early-map")
+    mpi = (support.BUILD / GCC / "obj" / "mpi-flags").read_text()
+    program = built(GCC, "faults.c", f"-O2 -g -DWITH_MPI -Wl,--no-as-needed {mpi}")
+    found = job(GCC, program, "early-map")
     add = found.region("faults.c", "add")
     assert (counts(add), add["ranks"]) == ((3, 0, 5 * ARRAY, 3 * ARRAY), [0, 1, 2])
     assert len(add["gpus"]) == 3
@@ -31,7 +34,7 @@ def test_ranks_that_map_before_they_select_their_gpu(job):
         traced.line_of("faults.c", "early"),
         2 * ARRAY,
     )
-    assert "stray-context" not in job(GCC, built(GCC, "faults.c"), "early-map", "mended").kinds
+    assert "stray-context" not in job(GCC, program, "early-map", "mended").kinds
 
 
 def test_a_rank_that_fails_leaves_a_report_and_its_exit_code(job):

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import shlex
 import sys
 import tempfile
 from pathlib import Path
@@ -23,7 +24,7 @@ def built(config, source, flags="-O2 -g"):
     support.program(config, "doctor")
     folder = Path(tempfile.mkdtemp(dir=doctor_samples.scratch_folder()))
     output = folder / Path(source).stem
-    words = ("cc", "--config", config, *flags.split(), HERE / source, "-o", output)
+    words = ("cc", "--config", config, *shlex.split(flags), HERE / source, "-o", output)
     result = support.run(*TRACE[:2], *words, cwd=folder)
     assert result.returncode == 0, result.stderr
     return output
