@@ -9,7 +9,8 @@
 #include "common/device/resources.h"
 
 MATMUL_KERNEL(TYPED(matmul_blocked), real);
-MATMUL_KERNEL(TYPED(matmul_thin), real);
+/* A program that borrows this file need not link tuned_thin.c too. */
+__attribute__((weak)) MATMUL_KERNEL(TYPED(matmul_thin), real);
 
 BEGIN_DECLARE_TARGET
 /* A team takes pieces of the schedule: first the whole tiles, then the parts of the split ones. */
@@ -124,7 +125,8 @@ void TYPED(matmul_tuned)(int64_t m, int64_t n, int64_t k, const real *a, const r
         TYPED(matmul_blocked)(m, n, k, a, b, c, device, teams, threads, proof);
         return;
     }
-    const bool thin = is_thin((struct shape){m, n, k}, sizeof(real), architecture);
+    const bool thin =
+        TYPED(matmul_thin) && is_thin((struct shape){m, n, k}, sizeof(real), architecture);
 #pragma omp target data device(device) map(to : a[ : m * k], b[ : k * n]) map(from : c[ : m * n])  \
     use_device_ptr(a, b, c)
     (thin ? TYPED(matmul_thin) : TYPED(multiply_tiles))(m, n, k, a, b, c, device, teams, threads,

@@ -12,7 +12,7 @@ enum {
     WARPS_A_MULTIPROCESSOR = 16, /* as many as fit, with 128 registers a lane */
     LEAST_DEPTH = 256,           /* of a part: a shorter one costs more to add up than it saves */
     LONG = 4,                    /* a patch's blocks along the long side of C */
-    WIDE_DOWN = REAL_BITS == 64 ? 2 : LONG, /* of a tall one, two wide: more would not fit */
+    WIDE_DOWN = REAL_BITS == 64 ? 2 : LONG, /* with two across: more would pass 128 registers */
     RUNS = 2,
 };
 
@@ -68,20 +68,31 @@ LAUNCHER(TYPED(columns_16), LONG, 2, RUNS, false)
 LAUNCHER(TYPED(both_8), 1, 1, 2 * RUNS, false)
 LAUNCHER(TYPED(both_16), 2, 2, RUNS, false)
 
+typedef MATMUL_KERNEL(launcher, real);
+
+static launcher *launcher_for(int64_t m, int64_t n, int64_t k, const real *a, const real *b) {
+    const int64_t longer = m < n ? n : m;
+    const bool is_narrow = smaller(m, n) <= BLOCK;
+    if (n == 1 || longer <= DOT_ROWS) {
+        return TYPED(dots);
+    }
+    if (longer <= 2 * BLOCK) {
+        return longer <= BLOCK ? TYPED(both_8) : TYPED(both_16);
+    }
+    if (n < m && rows_are_aligned(a, k)) {
+        return is_narrow ? TYPED(columns_8_aligned) : TYPED(columns_16_aligned);
+    }
+    if (n < m) {
+        return is_narrow ? TYPED(columns_8) : TYPED(columns_16);
+    }
+    if (rows_are_aligned(a, k) && rows_are_aligned(b, n)) {
+        return is_narrow ? TYPED(rows_8_aligned) : TYPED(rows_16_aligned);
+    }
+    return is_narrow ? TYPED(rows_8) : TYPED(rows_16);
+}
+
 /* Its pointers are the device's. */
 MATMUL_KERNEL(TYPED(matmul_thin), real) {
-    typedef MATMUL_KERNEL(launcher, real);
-    static launcher *const launchers[2][2][2] = {
-        {{TYPED(rows_8), TYPED(rows_8_aligned)}, {TYPED(rows_16), TYPED(rows_16_aligned)}},
-        {{TYPED(columns_8), TYPED(columns_8_aligned)},
-         {TYPED(columns_16), TYPED(columns_16_aligned)}}};
-    const bool is_tall = n<m, is_wider = smaller(m, n)> BLOCK;
-    const bool aligned = rows_are_aligned(a, k) && (is_tall || rows_are_aligned(b, n));
-    launcher *const chosen = n == 1 || (m <= DOT_ROWS && n <= DOT_ROWS) ? TYPED(dots)
-                             : m <= BLOCK && n <= BLOCK                 ? TYPED(both_8)
-                             : m <= 2 * BLOCK && n <= 2 * BLOCK
-                                 ? TYPED(both_16)
-                                 : launchers[is_tall][is_wider][aligned];
-    chosen(m, n, k, a, b, c, device, teams, threads, proof);
+    launcher_for(m, n, k, a, b)(m, n, k, a, b, c, device, teams, threads, proof);
 }
 #endif

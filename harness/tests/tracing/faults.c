@@ -98,9 +98,10 @@ static void matmul(double *a, double *b) {
     (mended ? with_no_row : with_private_row)(a, b, omp_get_num_devices() - 1);
 }
 
-/* Each rank of a job takes the device of its number. Without MPI, this is rank 1. */
+/* Each rank of a job takes the device of its number. */
 static void early_map(double *a, double *b) {
-    int rank = 1;
+    const char *given = getenv("PMI_RANK") ? getenv("PMI_RANK") : getenv("SLURM_PROCID");
+    int rank = (int)strtol(given ? given : "1", NULL, 10);
 #ifdef WITH_MPI
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
