@@ -8,7 +8,7 @@
 enum {
     DEPTH = COMPILER_IS_GCC ? 32 : 16, /* of a march, which reads two planes more */
     ROWS = COMPILER_IS_GCC ? 4 : 1, /* of a lane. GCC's teams have no other warps to share with */
-    STEP = COMPILER_IS_GCC || REAL_BITS == 32 ? 2 : 1, /* planes loaded before any is stored */
+    STEP = COMPILER_IS_CLANG && REAL_BITS == 64 ? 1 : 2, /* planes loaded before any is stored */
     TILE_ROWS = TEAM_WARPS * ROWS,
 };
 
