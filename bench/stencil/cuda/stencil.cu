@@ -11,7 +11,7 @@ extern "C" STENCIL_KERNEL(TYPED(stencil_cuda), real) {
     each_cell<<<divide_up(nx * ny * nz, TEAM_LANES), TEAM_LANES>>>(nx, ny, nz, in, out);
 }
 
-/* Left to itself, nvcc takes more registers than leave room for four teams. */
+/* Given these bounds, nvcc takes all the registers that four teams leave, and is faster. */
 static __global__ void __launch_bounds__(TEAM_LANES, 4)
     each_tile(int nx, int ny, int nz, const real *__restrict__ in, real *__restrict__ out) {
     march_tile(nx, ny, nz, in, out, blockIdx.x);
