@@ -56,6 +56,8 @@ void find_strays(struct record *record, const struct device *device, bool among_
             among_ranks || is_cpu(device) ? "" : ", and use device 0");
     } else if (elsewhere > 0) {
         add_finding(record, "", elsewhere, "stray data: the block is present on another device");
+    } else if (!is_cpu(device) && trace->gpu_count == 1) {
+        add_finding(record, "", 0, "the node shows one GPU, so no context could be stray");
     } else {
         add_finding(record, "", 0, "no stray context");
     }

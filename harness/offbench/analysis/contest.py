@@ -1,7 +1,7 @@
 """One metric of one benchmark: which variant is best, and how each stands beside the reference."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from offbench.analysis.cases import Place, grouped, variant_label
@@ -9,6 +9,8 @@ from offbench.analysis.figures import Figure, by_place, by_type, select
 from offbench.analysis.sizes import magnitude, size_label
 from offbench.analysis.words import counted, joined, listed, number, share_text
 from offbench.results.row import Row
+
+WITH_PTX = "OpenMP with inline PTX and, under Clang, ompx_bare"
 
 
 def _threads(row: Row) -> int:
@@ -35,6 +37,8 @@ class Contest:
     extent: Callable[[str], tuple[int, int]] = lambda size: (1, magnitude(size))  # orders sizes
     across_kinds: bool = False  # whether the host's reference stands in where a device has none
     busy: float = 0.0  # of a reference's best: below it, a size times little but the fixed costs
+    # The variants that are not standard OpenMP, each with what it is.
+    extended: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def measure(self) -> str:
@@ -131,14 +135,14 @@ class Contest:
     def _at(self, size: str) -> str:
         return size and f" at {'size ' * size.isdecimal()}{size_label(size)}"
 
-    def _problem(self, figure: Figure) -> str:
-        """The parameters that the reference has too say what is computed, and not how."""
-        return next((rival.row.params for rival in self._rivals(figure)), "")
+    def _task(self, figure: Figure) -> tuple[str, str]:
+        """Its type, and the parameters that the reference has too: what is computed, not how."""
+        return figure.row.type, next((rival.row.params for rival in self._rivals(figure)), "")
 
     def verdicts(self, own: Sequence[Figure]) -> Iterator[str]:
         """Sentences on one place's figures: the best variant or, with no best, every value."""
         contests = (
-            same for each in by_type(own).values() for same in grouped(each, self._problem).values()
+            same for each in by_type(own).values() for same in grouped(each, self._task).values()
         )
         leaders = list(filter(None, map(self.leader, contests)))
         if self.higher_is_better is None or not leaders:
@@ -152,3 +156,19 @@ class Contest:
         for (variant, size), same in alike.items():
             results = listed(map(self._result, same))
             yield f"The best variant{by}{self._at(size)} is “{variant}”: {results}{lower}."
+            if same[0].row.variant in self.extended:
+                yield self._in_standard_openmp(same, own)
+
+    def _in_standard_openmp(self, leaders: Sequence[Figure], own: Sequence[Figure]) -> str:
+        standard = [figure for figure in own if figure.row.variant not in self.extended]
+        rivals = (
+            self.leader(f for f in standard if self._task(f) == self._task(leader))
+            for leader in leaders
+        )
+        alike = grouped(filter(None, rivals), lambda f: (variant_label(f.row), f.row.size))
+        best = [
+            f"“{variant}”{self._at(size)} has {listed(map(self._result, same))}"
+            for (variant, size), same in alike.items()
+        ]
+        within = f" In standard OpenMP, {'; '.join(best)}." * bool(best)
+        return f"That is {self.extended[leaders[0].row.variant]}.{within}"

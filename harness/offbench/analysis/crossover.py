@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from offbench.analysis.cases import ALL_DEVICES, Place, grouped
-from offbench.analysis.figures import Figure, fastest, select
+from offbench.analysis.figures import Figure, fastest, order, select
 from offbench.analysis.sizes import square_side
 
 RESIDENT = "gflops"
@@ -37,23 +37,26 @@ class Crossover:
 
     place: Place
     type: str
-    speedups: dict[int, float]  # by the side of each square size that both ran, ascending
+    leads: dict[int, int]  # its `order`, by the side of each square size that both ran, ascending
 
     @property
     def wins_from(self) -> int | None:
-        """The smallest size at which the GPU wins, and wins at every larger one too."""
-        last_loss = max((n for n, speedup in self.speedups.items() if speedup <= 1), default=0)
-        return min((n for n in self.speedups if n > last_loss), default=None)
+        """The smallest size at which the GPU clearly wins, and wins at every larger one too."""
+        last_loss = max((n for n, lead in self.leads.items() if lead <= 0), default=0)
+        return min((n for n in self.leads if n > last_loss), default=None)
 
     @property
     def verdict(self) -> str:
         """Ends the sentence "With transfers, the GPU ...", and claims no size that did not run."""
-        sizes, start = list(self.speedups), self.wins_from
+        sizes, start = list(self.leads), self.wins_from
         if start is None:
-            return f"does not beat the CPU at n = {sizes[-1]}, the largest size that both ran"
+            outcome = "does not beat" if self.leads[sizes[-1]] else "is level, within noise, with"
+            return f"{outcome} the CPU at n = {sizes[-1]}, the largest size that both ran"
         if start == sizes[0]:
             return f"beats the CPU from n = {start}, the smallest size that both ran"
-        return f"beats the CPU from n = {start} (not at {sizes[sizes.index(start) - 1]})"
+        below = sizes[sizes.index(start) - 1]
+        outcome = "not" if self.leads[below] else "level, within noise,"
+        return f"beats the CPU from n = {start} ({outcome} at {below})"
 
 
 def crossovers(found: Sequence[Figure]) -> list[Crossover]:
@@ -62,6 +65,6 @@ def crossovers(found: Sequence[Figure]) -> list[Crossover]:
     on_gpu = sorted(select(hosts, device_kind="gpu"), key=lambda f: (f.row.type, side_of(f)))
     for (place, real_type), own in grouped(on_gpu, lambda f: (f.place, f.row.type)).items():
         sizes = grouped(own, side_of).items()
-        speedups = {n: max(f.value / hosts[f].value for f in same) for n, same in sizes}
-        result.append(Crossover(place, real_type, speedups))
+        leads = {n: max(order(f, hosts[f]) for f in same) for n, same in sizes}
+        result.append(Crossover(place, real_type, leads))
     return result

@@ -6,7 +6,11 @@ from dataclasses import dataclass, field
 
 from offbench.analysis.cases import Place, experiments, grouped, kind_rank, place_of
 from offbench.analysis.sizes import magnitude
+from offbench.analysis.threshold import DEFAULT_THRESHOLD
 from offbench.results.row import Row
+
+_LAUNCHES_WITH_A_RANGE = 3
+_LAUNCH_NOISE = 1.3  # Two launches of one case on a shared host differ by up to this factor.
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +72,20 @@ def figures_of(benchmark: str, rows: Sequence[Row]) -> list[Figure]:
 def select(found: Iterable[Figure], **columns: object) -> list[Figure]:
     """The figures whose rows have these values: `select(found, benchmark="stream", type="f64")`."""
     return [f for f in found if all(getattr(f.row, k) == v for k, v in columns.items())]
+
+
+def order(figure: Figure, other: Figure) -> int:
+    """1 if it is the larger beyond noise, -1 if the smaller, and else 0.
+
+    A launch's own interval says nothing of the next launch, so few launches need a wide gap.
+    """
+    has_ranges = min(figure.launches, other.launches) >= _LAUNCHES_WITH_A_RANGE
+    margin = 1 + DEFAULT_THRESHOLD if has_ranges else _LAUNCH_NOISE
+
+    def above(high: Figure, low: Figure) -> bool:
+        return high.low > low.high and high.value > margin * low.value
+
+    return above(figure, other) - above(other, figure)
 
 
 def fastest(found: Iterable[Figure]) -> Figure | None:

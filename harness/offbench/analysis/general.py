@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from offbench.analysis import charts
 from offbench.analysis.cases import Place, grouped
 from offbench.analysis.content import Chart, Section, findings_on
-from offbench.analysis.contest import Contest
+from offbench.analysis.contest import WITH_PTX, Contest
 from offbench.analysis.figures import by_place, figures_of
 from offbench.analysis.programs import DEVICE_TIME, Declared
 from offbench.analysis.words import joined
@@ -18,12 +18,16 @@ def contests(benchmark: str, declared: Declared, rows: Sequence[Row]) -> list[Co
     step = {metric: index for index, metric in enumerate(declared.better)}
     # A lone metric's charts keep their names whether or not the device was timed beside it.
     several = sum(metric != DEVICE_TIME for metric, _ in metrics) > 1
+    variants = {row.variant for row in rows if row.benchmark == benchmark}
+    is_beside_cuda = any(row.reference == "CUDA" for row in rows if row.benchmark == benchmark)
+    extended = {"tuned": WITH_PTX} if is_beside_cuda and "standard" in variants else {}
     return [
         Contest(
             metrics[metric, unit],
             declared.higher_is_better(metric, unit),
             metric if several or metric == DEVICE_TIME or not unit else "",
             across_kinds=True,
+            extended=extended,
         )
         for metric, unit in sorted(metrics, key=lambda key: step.get(key[0], len(step)))
     ]

@@ -7,6 +7,7 @@ import support
 
 from offbench import findings
 from offbench.analysis.crossover import crossovers
+from offbench.analysis.figures import order
 from offbench.analysis.sections.matmul import ladder
 from offbench.results.row import Row
 
@@ -71,16 +72,36 @@ def test_the_ladder_takes_no_share_of_a_library_that_is_all_but_idle():
 @pytest.mark.parametrize(
     ("speeds", "wins_from", "words"),
     [
-        ({64: 1, 128: 9, 256: 11, 512: 50}, 256, "from n = 256 (not at 128)"),
-        ({64: 20, 128: 9, 256: 11}, 256, "from n = 256 (not at 128)"),
+        ({64: 1, 128: 7, 256: 14, 512: 50}, 256, "from n = 256 (not at 128)"),
+        ({64: 20, 128: 7, 256: 14}, 256, "from n = 256 (not at 128)"),
+        ({128: 9.6, 256: 11, 512: 50}, 512, "from n = 512 (level, within noise, at 256)"),
         ({64: 20, 128: 30}, 64, "the smallest size that both ran"),
-        ({64: 20, 128: 10}, None, "does not beat the CPU at n = 128"),
+        ({64: 20, 128: 7}, None, "does not beat the CPU at n = 128"),
+        ({64: 20, 128: 10}, None, "is level, within noise, with the CPU at n = 128"),
     ],
 )
 def test_the_gpu_wins_from_the_size_after_its_last_loss(speeds, wins_from, words):
     (crossover,) = crossovers(sweep(speeds))
     assert crossover.wins_from == wins_from
     assert words in crossover.verdict
+
+
+@pytest.mark.parametrize(("launches", "lead"), [((11, 11.2, 11.4), 1), ((9, 11.2, 11.4), 0), ((11.2,), 0)])
+def test_a_small_lead_counts_only_where_the_launches_agree(launches, lead):
+    rows = [row("a", 8, value, launch=i) for i, value in enumerate(launches, 1)]
+    rows += [row("b", 8, value, launch=i) for i, value in enumerate((9.9, 10, 10.1), 1)]
+    a, b = findings.figures(rows)
+    assert (order(a, b), order(b, a)) == (lead, -lead)
+
+
+def test_a_best_that_leaves_the_standard_says_so_and_gives_the_standards_best():
+    speeds = {"tuned": 104, "openacc": 60, "blocked": 40, "collapse": 9, "cublas": 100}
+    found = findings.figures([row(name, 64, speed, unit="GF") for name, speed in speeds.items()])
+    assert list(ladder(found).verdicts(found))[1] == (
+        "That is OpenMP with inline PTX and, under Clang, ompx_bare. In standard OpenMP, "
+        "“blocked” at n = 64 has 40.0 GF in f32 (40% of cuBLAS)."
+    )
+    assert len(list(ladder(found[2:]).verdicts(found[2:]))) == 1
 
 
 def test_neither_an_emulated_device_nor_cublas_gives_a_crossover():

@@ -137,6 +137,12 @@ def test_llvm_s_contexts_before_main_are_strays_whatever_nvml_tells(tmp_path, pr
     assert ("only the card's total is known" in text) == (processes != "all")
 
 
+def test_a_node_with_one_gpu_is_not_cleared(tmp_path):
+    text = on_standin("clang-nvptx", standin.Node(tmp_path, gpus=1), device=0)
+    assert "no context could be stray" in " ".join(text.split())
+    assert "no stray context" not in text
+
+
 def test_the_remedy_works(tmp_path):
     node = standin.Node(tmp_path, gpus=2)
     text = on_standin(

@@ -40,6 +40,18 @@ def test_the_finding_gives_the_context_and_the_stray():
     assert "490 MiB on other devices: stray context on GPU 0. Hide it." in finding.text
 
 
+def test_a_pause_that_was_refused_is_not_reported_as_one():
+    def text(note):
+        paused = row("device_mib", 506, "step=paused gpu=1 own=yes", note=note)
+        rows = [each for each in life(0) if each.param("step") != "paused"]
+        return section([*rows, paused]).findings[0].text
+
+    assert "506 MiB after pausing" in text("omp_pause_resource succeeded")
+    refused = text("this runtime refuses omp_pause_resource for the device")
+    assert "after pausing" not in refused
+    assert "The runtime refuses to pause the device." in refused
+
+
 def test_the_figure_leaves_out_only_gpus_that_stayed_empty():
     for stray, shown in ((490, {"GPU 0", "GPU 1 (own)"}), (0, {"GPU 1 (own)"})):
         (panel,) = section(life(stray)).charts[0].panels

@@ -35,7 +35,7 @@ def test_overlap_memory_and_one_process_are_quoted():
     (finding,) = mpi_matmul.section(rows).findings
     assert "One process with 2 devices (“multi-device”) runs at 77.0 GFLOP/s" in finding.text
     assert "waits 3.00 ms, and 9.00 ms without overlap" in finding.text
-    assert "1,536 MiB with 1 rank and 960 MiB with 2" in finding.text
+    assert "already held, this adds 1,536 MiB with 1 rank and 960 MiB with 2" in finding.text
 
 
 def test_a_projection_needs_a_gpus_kernel_and_link():

@@ -70,9 +70,16 @@ def test_stream_takes_no_share_of_another_devices_copy():
 def test_overhead_sets_each_cost_beside_the_drivers():
     assert said(overhead, overhead_rows()) == [
         "An empty target region costs 18.0 µs (2.0 times the driver's launch), or 12.0 µs if the "
-        "host polls. A reduction costs 45.0 µs, each further mapped array adds 12.0 µs and a "
-        "process's first use takes 400 ms."
+        "host polls. A region with a reduction costs 45.0 µs, each further mapped array adds "
+        "12.0 µs and a process's first use takes 400 ms."
     ]
+
+
+@pytest.mark.parametrize(("without", "added"), [(20, "25.0 µs"), (44, "nothing clear")])
+def test_a_reduction_is_set_beside_the_same_region_without_one(without, added):
+    rows = overhead_rows()
+    rows.append(dataclasses.replace(rows[1], variant="parallel", value=without))
+    assert f"A reduction adds {added} to the {without}.0 µs of a" in said(overhead, rows)[0]
 
 
 def test_overhead_shows_the_unbound_region_beside_the_bound_one():

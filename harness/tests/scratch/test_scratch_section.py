@@ -49,7 +49,9 @@ def test_a_workspace_for_other_work_is_not_compared():
 
 def test_a_workspace_that_saves_nothing_is_not_praised():
     rows = case("thread-private", 5000, 9, 400, 390) + case("workspace", 5000, 9, 380, 260)
-    assert "saves little or nothing" in section(rows).findings[0].text
+    assert "380 MiB, 5.0% less, and so is no remedy" in section(rows).findings[0].text
+    rows = case("thread-private", 5000, 9, 174, 130) + case("workspace", 5000, 9, 262, 196)
+    assert "262 MiB, 51% more, and so is no remedy" in section(rows).findings[0].text
 
 
 def test_of_arrays_that_cost_the_same_the_longest_is_quoted():

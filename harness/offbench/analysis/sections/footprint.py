@@ -11,6 +11,10 @@ from offbench.results.row import Row
 BENCHMARKS = ("footprint",)
 RUNTIMES = {"device": "OpenMP", "openacc": "OpenACC"}
 OWN_PARAMS = ("step", "gpu", "own", "on", "block", "modifier", "rank", "bound", "gpus", "nodes")
+NOT_PAUSED = {
+    "refuses omp_pause_resource": "The runtime refuses to pause the device.",
+    "acc_shutdown was not called": "acc_shutdown is unsafe in this runtime, and was not called.",
+}
 CARD_TOTALS = "Only the card's total was known, so other processes count too."
 
 
@@ -52,8 +56,13 @@ def _life(runtime: str, found: Sequence[Figure]) -> str:
         "unmapped": "once its data is unmapped",
         "paused": "after pausing the device" if runtime == "OpenMP" else "after acc_shutdown",
     }
+    notes = " ".join(figure.row.note for figure in found if figure.param("step") == "paused")
+    unpaused = [said for words, said in NOT_PAUSED.items() if words in notes]
+    if unpaused:
+        del moments["paused"]
     if said := [f"{mib:,.0f} MiB {moments[step]}" for step, mib in _changes(held, moments)]:
         sentences.append(f"An {runtime} process holds {listed(said)}.")
+    sentences += unpaused
     strays = select(found, metric="stray_mib")
     for stray in [figure for figure in strays if figure.value or not _one_gpu(found)][:1]:
         subject = "It has" if sentences else f"An {runtime} process has"

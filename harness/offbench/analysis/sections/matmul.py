@@ -6,7 +6,7 @@ from dataclasses import replace
 from offbench.analysis import charts
 from offbench.analysis.cases import ALL_DEVICES, Place, grouped, variant_label, where
 from offbench.analysis.content import Chart, Finding, Lines, Section
-from offbench.analysis.contest import Contest
+from offbench.analysis.contest import WITH_PTX, Contest
 from offbench.analysis.crossover import RESIDENT, WITH_TRANSFER, Crossover, crossovers, side_of
 from offbench.analysis.figures import Figure, by_place, fastest, figures_of, select
 from offbench.analysis.general import opening_places
@@ -28,7 +28,9 @@ def _extent(size: str) -> tuple[int, int]:
 def ladder(found: Sequence[Figure]) -> Contest:
     """The speeds of single devices, with the data resident."""
     resident = [f for f in select(found, metric=RESIDENT) if f.row.device != ALL_DEVICES]
-    return Contest(resident, extent=_extent, busy=0.1)
+    extended = {f.row.variant: WITH_PTX for f in resident if "kernel: tuned" in f.row.note}
+    extended |= {"tuned": WITH_PTX, "openacc": "OpenACC"}
+    return Contest(resident, extent=_extent, busy=0.1, extended=extended)
 
 
 def _wins(place: Place, races: Sequence[Crossover]) -> Iterator[str]:

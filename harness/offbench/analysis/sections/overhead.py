@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from offbench.analysis.cases import grouped
 from offbench.analysis.content import BLUE, GREY, Bars, Chart, Finding, Section
 from offbench.analysis.contest import Contest
-from offbench.analysis.figures import Figure, by_place, figures_of, select
+from offbench.analysis.figures import Figure, by_place, figures_of, order, select
 from offbench.analysis.words import joined, listed, number, sentence
 from offbench.results.row import Row
 
@@ -32,7 +32,7 @@ def _empty_region(costs: dict[str, Figure]) -> Iterator[str]:
         bound = "" if target.row.cpu is None else " with the host bound to one CPU"
         said = f"an empty target region{bound} costs {number(target.value)} µs"
         said += f" ({times} times the driver's launch)" if times else ""
-        if (polling := costs.get("target-polling")) and polling.value < 0.9 * target.value:
+        if (polling := costs.get("target-polling")) and order(polling, target) < 0:
             said += f", or {number(polling.value)} µs if the host polls"
         yield said
     if unbound := costs.get(UNBOUND):
@@ -40,11 +40,19 @@ def _empty_region(costs: dict[str, Figure]) -> Iterator[str]:
         yield f"{free}, {'it' if target else 'an empty region'} costs {number(unbound.value)} µs"
 
 
+def _reduction(reduction: Figure, without: Figure | None) -> str:
+    if not without:
+        return f"a region with a reduction costs {number(reduction.value)} µs"
+    clear = order(reduction, without) > 0
+    added = f"{number(reduction.value - without.value)} µs" if clear else "nothing clear"
+    return f"a reduction adds {added} to the {number(without.value)} µs of a parallel region"
+
+
 def _clauses(costs: dict[str, Figure]) -> Iterator[str]:
     if reduction := costs.get("reduction"):
-        yield f"a reduction costs {number(reduction.value)} µs"
+        yield _reduction(reduction, costs.get("parallel"))
     one, many = costs.get("map-1"), costs.get("map-16")
-    if one and many and many.value > one.value and one.row.device_kind != "host":
+    if one and many and order(many, one) > 0 and one.row.device_kind != "host":
         yield f"each further mapped array adds {number((many.value - one.value) / 15)} µs"
     if first := costs.get(FIRST_USE):
         yield f"a process's first use takes {number(first.value / 1000)} ms"

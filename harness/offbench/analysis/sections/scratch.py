@@ -6,7 +6,7 @@ from offbench.analysis.cases import grouped, other_params
 from offbench.analysis.content import Bars, Chart, Lines, Section, findings_on
 from offbench.analysis.figures import Figure, by_place, by_place_and, figures_of, select
 from offbench.analysis.sizes import magnitude, size_label
-from offbench.analysis.words import number
+from offbench.analysis.words import number, percent
 from offbench.results.row import Row
 
 BENCHMARKS = ("scratch",)
@@ -37,7 +37,9 @@ def _remedy(greedy: Figure, own: Sequence[Figure]) -> str:
     if not (memory and speed and before and before.value > 0):
         return ""
     if greedy.value < WORTH_A_REMEDY * memory.value:
-        return f" A workspace takes {memory.value:,.0f} MiB, and so saves little or nothing here."
+        change = memory.value / greedy.value - 1 if greedy.value > 0 else 0
+        than = f", {percent(abs(change))} {'more' if change > 0 else 'less'}" * bool(change)
+        return f" A workspace takes {memory.value:,.0f} MiB{than}, and so is no remedy here."
     return (
         f" A workspace does the same work in {memory.value:,.0f} MiB, "
         f"at {number(speed.value / before.value)} times the speed."
