@@ -26,6 +26,7 @@ class Panel:
     colour: Callable[[Figure], str] | None = None  # by default, one for each series of the chart
     axis: str = ""  # what the values are; by default, the first figure's unit
     log: bool | None = None  # by default, where a panel of the chart spans more than 100-fold
+    reach: float = 0  # a linear axis goes at least this far, so that panels can share a scale
 
 
 @dataclass(frozen=True, kw_only=True)

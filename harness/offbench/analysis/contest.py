@@ -135,14 +135,14 @@ class Contest:
     def _at(self, size: str) -> str:
         return size and f" at {'size ' * size.isdecimal()}{size_label(size)}"
 
-    def _task(self, figure: Figure) -> tuple[str, str]:
+    def task(self, figure: Figure) -> tuple[str, str]:
         """Its type, and the parameters that the reference has too: what is computed, not how."""
         return figure.row.type, next((rival.row.params for rival in self._rivals(figure)), "")
 
     def verdicts(self, own: Sequence[Figure]) -> Iterator[str]:
         """Sentences on one place's figures: the best variant or, with no best, every value."""
         contests = (
-            same for each in by_type(own).values() for same in grouped(each, self._task).values()
+            same for each in by_type(own).values() for same in grouped(each, self.task).values()
         )
         leaders = list(filter(None, map(self.leader, contests)))
         if self.higher_is_better is None or not leaders:
@@ -162,7 +162,7 @@ class Contest:
     def _in_standard_openmp(self, leaders: Sequence[Figure], own: Sequence[Figure]) -> str:
         standard = [figure for figure in own if figure.row.variant not in self.extended]
         rivals = (
-            self.leader(f for f in standard if self._task(f) == self._task(leader))
+            self.leader(f for f in standard if self.task(f) == self.task(leader))
             for leader in leaders
         )
         alike = grouped(filter(None, rivals), lambda f: (variant_label(f.row), f.row.size))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import starmap
 from pathlib import Path
 
-from offbench.analysis.content import INTERVALS, Bars, Chart, Lines, Section, under_places
+from offbench.analysis import scoreboard
+from offbench.analysis.content import INTERVALS, Bars, Chart, Finding, Lines, Section, under_places
 from offbench.analysis.figures import figures
 from offbench.analysis.parts import Part, apology, parts
 from offbench.analysis.runs import Results, files_of, load
@@ -52,13 +53,22 @@ def _drawn(part: Part) -> Drawn:
     return Drawn(part.section, part.benchmarks if shown else (), shown)
 
 
-def _html(runs: Sequence[Results], rows: Sequence[Row], drawn: Sequence[Drawn]) -> str:
+def _scoreboard(rows: Sequence[Row], every: Sequence[Part]) -> Part:
+    found = scoreboard.scores(rows, every)
+    gaps = [Finding(None, gap) for gap in [scoreboard.compiler_gap(found)] if gap]
+    return Part(["the scoreboard"], Section(scoreboard.TITLE, gaps, [scoreboard.chart(found)]))
+
+
+def _html(
+    runs: Sequence[Results], rows: Sequence[Row], board: Drawn, drawn: Sequence[Drawn]
+) -> str:
     summary, failures = overview.what_failed(rows)
     return html.template(Path(__file__).with_name("templates") / "page.html").render(
         version=version(),
         runs=[run.name for run in runs],
         warning=overview.warning(runs),
         where_it_ran=overview.where_it_ran(rows),
+        board=board,
         headlines=under_places((d.section.title, f) for d in drawn for f in d.section.opening),
         failure_summary=summary,
         failures=failures,
@@ -79,7 +89,10 @@ def write_report(runs: Sequence[Path], output: Path, figures_folder: Path | None
         saving.make_folder(figures_folder)
     rows = [row for run in loaded for row in run.rows]
     programs = {name: said for run in loaded for name, said in run.programs.items()}
-    drawn = list(map(_drawn, parts(rows, programs)))
-    html.save(output, _html(loaded, rows, drawn).encode(errors="replace"))
+    every = parts(rows, programs)
+    board, *drawn = map(_drawn, [_scoreboard(rows, every), *every])
+    html.save(output, _html(loaded, rows, board, drawn).encode(errors="replace"))
     if figures_folder:
-        saving.save_charts(figures_folder, [chart for part in drawn for chart, _ in part.charts])
+        saving.save_charts(
+            figures_folder, [chart for part in (board, *drawn) for chart, _ in part.charts]
+        )

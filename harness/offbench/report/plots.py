@@ -69,7 +69,7 @@ def _value_axis(axes: Axes, name: str, panel: Panel, most_ticks: int) -> float:
         start, limits = 10.0**first, (10.0**first, 10.0**last)
         axes.set(**{f"{name}scale": "log"})
     else:
-        start, limits = 0.0, (min(0, *ends) * 1.05, max(0, *ends) * 1.05 or 1)
+        start, limits = 0.0, (min(0, *ends) * 1.05, max(panel.reach, *ends) * 1.05 or 1)
         found = MaxNLocator(most_ticks - 1, steps=[1, 2, 5, 10]).tick_values(*limits)
         ticks = [tick for tick in found if limits[0] <= tick <= limits[1]]
     axes.set(**{f"{name}lim": limits})

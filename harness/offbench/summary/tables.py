@@ -13,6 +13,7 @@ from offbench.analysis.sizes import short_size, sides
 from offbench.analysis.words import joined, listed, number, printable, share_text
 from offbench.results.row import Row
 
+NAMES = ("variant", "kernel")  # the columns that hold no figure
 CONFIGS_ACROSS = 2  # what fits in 80 columns
 
 Located = Sequence[tuple[Place, Row]]
@@ -25,7 +26,7 @@ def plain(text: str, style: str = "") -> Text:
 def table_of(labels: Sequence[str], columns: Iterable[tuple[str, str]]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for label in labels:
-        table.add_column(label, justify="left" if label == "variant" else "right", overflow="fold")
+        table.add_column(label, justify="left" if label in NAMES else "right", overflow="fold")
     for column in columns:
         table.add_column(plain(joined(*column, by="\n")), justify="right", overflow="fold")
     return table

@@ -13,10 +13,11 @@ from offbench.analysis.cases import case_label, cases_with, failures, grouped
 from offbench.analysis.content import Finding, under_places
 from offbench.analysis.parts import parts
 from offbench.analysis.runs import Results, in_order
+from offbench.analysis.scoreboard import CAPTION, Score, compiler_gap, scores
 from offbench.analysis.sections.matmul import TITLE as MATMUL_TITLE
-from offbench.analysis.words import first_few
+from offbench.analysis.words import first_few, printable
 from offbench.results.row import STATUSES, Row
-from offbench.summary import matmul
+from offbench.summary import matmul, scoreboard
 from offbench.summary.tables import plain, variant_tables
 
 MOST_LINES = 30  # of a table that has every size
@@ -76,11 +77,21 @@ def tally(rows: Sequence[Row]) -> str:
     return ", ".join(f"{counts[s]} {s}" for s in STATUSES if counts[s]) or "none"
 
 
+def _scoreboard(console: Console, found: Sequence[Score]) -> None:
+    for title, table in scoreboard.tables(found):
+        _section(console, title, table)
+    if found:
+        for said in filter(None, [CAPTION, compiler_gap(found)]):
+            print(f"\n{textwrap.fill(printable(said), console.width)}", file=console.file)
+
+
 def show(results: Results, console: Console) -> None:
     rows, ordered = results.rows, in_order(results.rows, results.programs)
     tables: list[tuple[str, Table]] = []
     said: list[tuple[str, Finding]] = []
-    for benchmarks, section, contests in parts(rows, results.programs):
+    every = parts(rows, results.programs)
+    _scoreboard(console, scores(rows, every))
+    for benchmarks, section, contests in every:
         opening = section.opening
         if section.title == MATMUL_TITLE:
             tables += matmul.tables(ordered)

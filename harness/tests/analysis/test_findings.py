@@ -86,7 +86,9 @@ def test_the_gpu_wins_from_the_size_after_its_last_loss(speeds, wins_from, words
     assert words in crossover.verdict
 
 
-@pytest.mark.parametrize(("launches", "lead"), [((11, 11.2, 11.4), 1), ((9, 11.2, 11.4), 0), ((11.2,), 0)])
+@pytest.mark.parametrize(
+    ("launches", "lead"), [((11, 11.2, 11.4), 1), ((9, 11.2, 11.4), 0), ((11.2,), 0)]
+)
 def test_a_small_lead_counts_only_where_the_launches_agree(launches, lead):
     rows = [row("a", 8, value, launch=i) for i, value in enumerate(launches, 1)]
     rows += [row("b", 8, value, launch=i) for i, value in enumerate((9.9, 10, 10.1), 1)]

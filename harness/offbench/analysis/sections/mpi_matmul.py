@@ -77,7 +77,8 @@ def _memory(series: Sequence[Figure]) -> Iterator[str]:
         first, last = held[0], held[-1]
         yield (
             f"To what a rank already held, this adds {number(first.value)} MiB with "
-            f"{counted(first.row.ranks, 'rank')} and {number(last.value)} MiB with {last.row.ranks}."
+            f"{counted(first.row.ranks, 'rank')} and {number(last.value)} MiB with "
+            f"{last.row.ranks}."
         )
 
 
@@ -128,7 +129,12 @@ def section(rows: Sequence[Row]) -> Section:
         for name, title, metrics, caption in (
             ("speed", "Speed of all ranks together", [RESIDENT], ""),
             ("time", "Computing and waiting", [*PHASES], "On the rank that computed longest."),
-            ("memory", "Memory added to each rank", ["memory_per_rank"], "What the case added, at most."),
+            (
+                "memory",
+                "Memory added to each rank",
+                ["memory_per_rank"],
+                "What the case added, at most.",
+            ),
         )
     ]
     tables = _projection(found)

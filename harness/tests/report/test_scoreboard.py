@@ -1,0 +1,92 @@
+"""The scoreboard, with which the summary and the report open."""
+
+import re
+
+import pytest
+from report_page import page_of
+from report_rows import EMULATED, HOST, row, write_run
+
+from offbench.analysis.parts import parts
+from offbench.analysis.scoreboard import MEAN, compiler_gap, scores
+from offbench.cli import main
+
+GCC = {"config": "gcc-nvptx", "compiler": "gcc 12"}
+
+
+def kernel(name, speeds, **columns):
+    usual = {"benchmark": name, "size": "1000", "metric": "gbps", "unit": "GB/s"}
+    return [
+        row(variant, speed, reference="CUDA" * variant.startswith("cu"), **usual | columns)
+        for variant, speed in speeds.items()
+    ]
+
+
+def two_compilers():
+    return [
+        *kernel("blur", {"plain": 200, "standard": 800, "tuned": 1000, "cuda": 300, "cub": 1000}),
+        *kernel("sort", {"plain": 50, "standard": 200, "cub": 1000}),
+        *kernel("blur", {"plain": 2, "standard": 400, "cub": 1000}, **GCC),
+        *kernel("sort", {"standard": 100, "cub": 1000}, **GCC),
+    ]
+
+
+def board(rows):
+    found = scores(rows, parts(rows, {}))
+    return {(s.place.config[:3], s.kernel, s.way): round(s.share, 6) for s in found}
+
+
+def test_a_mean_is_over_the_kernels_that_every_compiler_has():
+    means = {key: share for key, share in board(two_compilers()).items() if key[1] == MEAN}
+    assert means == {
+        ("cla", MEAN, "standard"): 0.4,
+        ("gcc", MEAN, "standard"): 0.2,
+        ("cla", MEAN, "tuned"): pytest.approx(0.2**0.5, abs=1e-6),
+    }
+
+
+def test_a_score_is_of_the_largest_size_and_of_every_type_and_flag():
+    rows = kernel("blur", {"standard": 9, "cub": 1}, size="10", params="edge=wrap")
+    rows += kernel("blur", {"standard": 90, "cub": 100}, params="edge=wrap")
+    rows += kernel("blur", {"standard": 20, "cub": 200}, params="edge=zero")
+    assert board(rows) == {("cla", "blur", "standard"): 0.3}
+
+
+def test_matmuls_rungs_count_as_the_three_ways():
+    speeds = {"collapse": 5, "simd": 10, "blocked": 40, "openacc": 70, "tuned": 99, "cublas": 100}
+    found = board([row(name, speed) for name, speed in speeds.items()])
+    assert {way: share for (*_, way), share in found.items()} == {
+        "plain": 0.05,
+        "standard": 0.4,
+        "tuned": 0.99,
+    }
+
+
+def test_only_a_gpu_beside_its_own_reference_is_scored():
+    assert board(kernel("blur", {"standard": 5, "cub": 9}, on=EMULATED)) == {}
+    assert board(kernel("blur", {"standard": 5}) + kernel("blur", {"cub": 9}, on=HOST)) == {}
+    assert board(kernel("blur", {"standard": 5, "cub": 9}, metric="time", unit="ms")) == {}
+
+
+def test_a_gap_is_named_only_for_the_same_case():
+    def gap(**columns):
+        rows = kernel("blur", {"plain": 200, "cub": 1000})
+        rows += kernel("blur", {"plain": columns.pop("speed", 2), "cub": 1000}, **GCC | columns)
+        return compiler_gap(scores(rows, parts(rows, {})))
+
+    assert "blur is 100 times slower under gcc-nvptx than under clang-nvptx. Without" in gap()
+    assert "simd" not in gap(compiler="clang 21")
+    assert [gap(size="2000"), gap(speed=150), gap(hostname="node2")] == ["", "", ""]
+
+
+def test_the_summary_opens_with_it(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    assert main(["summary", str(write_run(tmp_path / "run", two_compilers()))]) == 0
+    lines = re.sub(" +", " ", capsys.readouterr().out).strip().splitlines()
+    assert lines[0].startswith("Speed as a share of the best reference, on GPU 0")
+    assert lines[4:6] == ["blur 20% 80% 100% 0.2% 40% -", "sort 5.0% 20% - - 10% -"]
+
+
+def test_the_report_opens_with_it(tmp_path):
+    page = page_of(tmp_path, two_compilers())
+    assert "100 times slower" in page.text["findings"]
+    assert "standard blur: 80.0 % of the best reference" in page.images()[0][0]
