@@ -12,6 +12,7 @@ from elftools.elf.elffile import ELFFile
 
 from offbench.errors import UsageError
 
+_PART_BYTES = 8 << 20
 _WANTED = "Give a linked executable or shared library."
 _OTHER_FILES = {
     b"#!": "is a script. Give the executable that it starts.",
@@ -45,7 +46,12 @@ class Elf:
     relocations: range
 
     def holds(self, text: bytes) -> bool:
-        return self.data.find(text, 0) >= 0
+        """Gives back each part once it is read: LLVM's libraries alone have 180 MiB."""
+        for start in range(0, len(self.data), _PART_BYTES):
+            if self.data.find(text, start, start + _PART_BYTES + len(text)) >= 0:
+                return True
+            self.data.madvise(mmap.MADV_DONTNEED, start, _PART_BYTES)
+        return False
 
     def is_loaded(self, offset: int) -> bool:
         return any(offset in span for span in self.loaded.values())

@@ -149,6 +149,15 @@ def test_memory_does_not_grow_with_the_calls(run):
     assert int(many.stdout.split()[-2]) - int(few.stdout.split()[-2]) < 2 << 10
 
 
+def test_asking_the_doctor_leaves_the_trace_small(tmp_path):
+    peak = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); "
+    peak += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss >> 10)"
+    program, env = built(EMULATED, "lives.c"), traced.node(tmp_path, EMULATED)
+    found = traced.trace(tmp_path, program, before=(sys.executable, "-c", peak), env=env)
+    assert found.finding("no-offload")["diagnosis"]
+    assert int(found.stdout) < 120
+
+
 def test_the_timeline_has_calls_kernels_copies_and_memory(run, tmp_path):
     run(GCC, flags=["--timeline", "time line.json"])
     events = json.loads((tmp_path / "time line.json").read_text())["traceEvents"]
