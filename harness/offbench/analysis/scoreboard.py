@@ -80,6 +80,17 @@ def scores(rows: Sequence[Row], every: Iterable[Part]) -> list[Score]:
     return sorted(own, key=lambda s: places.index(s.place)) + list(_means(own))
 
 
+def without_scored_headlines(every: Iterable[Part], found: Sequence[Score]) -> list[Part]:
+    """A general section's opening would only say again what the scoreboard shows."""
+    kernels = {score.kernel for score in found}
+    return [
+        part._replace(section=replace(part.section, headlines=[]))
+        if part.contests and kernels.issuperset(part.benchmarks)
+        else part
+        for part in every
+    ]
+
+
 def _slowdowns(slow: Sequence[Score], fast: Sequence[Score]) -> dict[str, float]:
     """By kernel, over the cases that both ran."""
     speeds = {case_key(f.row): f.value for score in fast for f in score.figures}

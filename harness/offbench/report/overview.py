@@ -43,6 +43,17 @@ def warning(runs: Sequence[Results]) -> str:
     return " ".join(sentences)
 
 
+def circumstances(runs: Sequence[Results]) -> list[str]:
+    """The days on which the runs started, and the compilers, where those are recorded."""
+    rows = [row for run in runs for row in run.rows]
+    starts = [run.description.get("started") for run in runs] + [row.started for row in rows]
+    days = sorted({start[:10] for start in starts if start and isinstance(start, str)})
+    compilers = dict.fromkeys(row.compiler for row in rows if row.compiler)
+    return list(
+        filter(None, [" to ".join(dict.fromkeys(days[:1] + days[-1:])), ", ".join(compilers)])
+    )
+
+
 def _hardware(found: Sequence[Place]) -> str:
     kind, name = found[0].kind, found[0].name
     single = [place for place in found if place.device != ALL_DEVICES] or found

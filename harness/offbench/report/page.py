@@ -53,8 +53,7 @@ def _drawn(part: Part) -> Drawn:
     return Drawn(part.section, part.benchmarks if shown else (), shown)
 
 
-def _scoreboard(rows: Sequence[Row], every: Sequence[Part]) -> Part:
-    found = scoreboard.scores(rows, every)
+def _scoreboard(found: Sequence[scoreboard.Score]) -> Part:
     gaps = [Finding(None, gap) for gap in [scoreboard.compiler_gap(found)] if gap]
     return Part(["the scoreboard"], Section(scoreboard.TITLE, gaps, [scoreboard.chart(found)]))
 
@@ -66,6 +65,7 @@ def _html(
     return html.template(Path(__file__).with_name("templates") / "page.html").render(
         version=version(),
         runs=[run.name for run in runs],
+        circumstances=overview.circumstances(runs),
         warning=overview.warning(runs),
         where_it_ran=overview.where_it_ran(rows),
         board=board,
@@ -90,7 +90,9 @@ def write_report(runs: Sequence[Path], output: Path, figures_folder: Path | None
     rows = [row for run in loaded for row in run.rows]
     programs = {name: said for run in loaded for name, said in run.programs.items()}
     every = parts(rows, programs)
-    board, *drawn = map(_drawn, [_scoreboard(rows, every), *every])
+    found = scoreboard.scores(rows, every)
+    board = _drawn(_scoreboard(found))
+    drawn = list(map(_drawn, scoreboard.without_scored_headlines(every, found)))
     html.save(output, _html(loaded, rows, board, drawn).encode(errors="replace"))
     if figures_folder:
         saving.save_charts(

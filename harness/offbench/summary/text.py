@@ -13,7 +13,13 @@ from offbench.analysis.cases import case_label, cases_with, failures, grouped
 from offbench.analysis.content import Finding, under_places
 from offbench.analysis.parts import parts
 from offbench.analysis.runs import Results, in_order
-from offbench.analysis.scoreboard import CAPTION, Score, compiler_gap, scores
+from offbench.analysis.scoreboard import (
+    CAPTION,
+    Score,
+    compiler_gap,
+    scores,
+    without_scored_headlines,
+)
 from offbench.analysis.sections.matmul import TITLE as MATMUL_TITLE
 from offbench.analysis.words import first_few, printable
 from offbench.results.row import STATUSES, Row
@@ -90,8 +96,8 @@ def show(results: Results, console: Console) -> None:
     tables: list[tuple[str, Table]] = []
     said: list[tuple[str, Finding]] = []
     every = parts(rows, results.programs)
-    _scoreboard(console, scores(rows, every))
-    for benchmarks, section, contests in every:
+    _scoreboard(console, found := scores(rows, every))
+    for benchmarks, section, contests in without_scored_headlines(every, found):
         opening = section.opening
         if section.title == MATMUL_TITLE:
             tables += matmul.tables(ordered)

@@ -1,5 +1,6 @@
 """The scoreboard, with which the summary and the report open."""
 
+import itertools
 import re
 
 import pytest
@@ -89,4 +90,21 @@ def test_the_summary_opens_with_it(tmp_path, capsys, monkeypatch):
 def test_the_report_opens_with_it(tmp_path):
     page = page_of(tmp_path, two_compilers())
     assert "100 times slower" in page.text["findings"]
+    assert ["best variant" in page.text[part] for part in ("findings", "section-1")] == [
+        False,
+        True,
+    ]
     assert "standard blur: 80.0 % of the best reference" in page.images()[0][0]
+
+
+def test_the_page_gives_its_date_and_compilers_and_folds_many_sections(tmp_path):
+    def open_sections(page):
+        pairs = itertools.pairwise(page.elements)
+        folds = [fold for (_, at), (_, fold) in pairs if at.get("id", "").startswith("section-")]
+        return ["open" in fold for fold in folds]
+
+    page = page_of(tmp_path, two_compilers(), {"started": "2026-03-04T05:06:07+00:00"})
+    assert "2026-03-04 · clang 19, gcc 12" in page.text[""]
+    assert open_sections(page) == [True, True]
+    more = [*two_compilers(), *kernel("sum", {"plain": 1})]
+    assert open_sections(page_of(tmp_path, more)) == [False] * 3
