@@ -9,8 +9,8 @@ enum {
     COPIES = COMPILER_IS_GCC ? 1 : 4,
     KEYS = COMPILER_IS_GCC ? 256 / sizeof(real) : LANE_ITEMS, /* that a lane loads at once */
     BATCH = TEAM_LANES * KEYS,
-    TEAMS_A_MULTIPROCESSOR =
-        4, /* enough to keep the memory busy, and each must clear and add its bins */
+    /* Enough to keep the memory busy, and no more: each must clear and add its bins. */
+    TEAMS_A_MULTIPROCESSOR = 4,
 };
 
 static inline int64_t keys_in_chunk(int64_t n, int device) {

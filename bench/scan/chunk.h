@@ -7,8 +7,8 @@
 #include "bench/scan/kernel.h"
 
 enum {
-    ITEMS = (COMPILER_IS_GCC ? 16 : LANE_ITEMS) +
-            1, /* odd, so that the lanes' elements lie in different banks */
+    /* Odd, so that the lanes' elements lie in different banks. */
+    ITEMS = (COMPILER_IS_GCC ? 16 : LANE_ITEMS) + 1,
     TILE = TEAM_LANES * ITEMS,
     GROUP = 16, /* lanes whose totals one lane adds up */
     GROUPS = TEAM_LANES / GROUP,

@@ -90,10 +90,8 @@ def test_the_summary_opens_with_it(tmp_path, capsys, monkeypatch):
 def test_the_report_opens_with_it(tmp_path):
     page = page_of(tmp_path, two_compilers())
     assert "100 times slower" in page.text["findings"]
-    assert ["best variant" in page.text[part] for part in ("findings", "section-1")] == [
-        False,
-        True,
-    ]
+    assert "best variant" not in page.text["findings"]
+    assert "best variant" in page.text["section-1"]
     assert "standard blur: 80.0 % of the best reference" in page.images()[0][0]
 
 
