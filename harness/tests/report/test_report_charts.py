@@ -107,7 +107,7 @@ def test_a_long_sweep_of_shapes_is_cut_and_says_so():
 
 
 def test_no_size_is_claimed_for_the_gpu_without_a_cpu_to_compare():
-    assert "shares no square size with the CPU" in section([row()]).headlines[1].text
+    assert "shares no square size with the CPU" in section([row()]).headlines[-1].text
 
 
 def test_an_interval_changes_the_picture():
