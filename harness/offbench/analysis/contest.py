@@ -13,6 +13,10 @@ from offbench.results.row import Row
 WITH_PTX = "OpenMP with inline PTX and, under Clang, ompx_bare"
 
 
+def _by_variant_and_size(found: Iterable[Figure]) -> dict[tuple[str, str], list[Figure]]:
+    return grouped(found, lambda figure: (variant_label(figure.row), figure.row.size))
+
+
 def _threads(row: Row) -> int:
     """0 where the row does not say."""
     return (row.teams or 1) * (row.threads or 0)
@@ -152,20 +156,16 @@ class Contest:
             return
         by = f" by {self.metric}" if self.metric else ""
         lower = "" if self.higher_is_better else "; lower is better"
-        alike = grouped(leaders, lambda f: (variant_label(f.row), f.row.size))
-        for (variant, size), same in alike.items():
+        for (variant, size), same in _by_variant_and_size(leaders).items():
             results = listed(map(self._result, same))
             yield f"The best variant{by}{self._at(size)} is “{variant}”: {results}{lower}."
             if same[0].row.variant in self.extended:
                 yield self._in_standard_openmp(same, own)
 
     def _in_standard_openmp(self, leaders: Sequence[Figure], own: Sequence[Figure]) -> str:
-        standard = [figure for figure in own if figure.row.variant not in self.extended]
-        rivals = (
-            self.leader(f for f in standard if self.task(f) == self.task(leader))
-            for leader in leaders
-        )
-        alike = grouped(filter(None, rivals), lambda f: (variant_label(f.row), f.row.size))
+        standard = grouped((f for f in own if f.row.variant not in self.extended), self.task)
+        rivals = (self.leader(standard.get(self.task(leader), [])) for leader in leaders)
+        alike = _by_variant_and_size(filter(None, rivals))
         best = [
             f"“{variant}”{self._at(size)} has {listed(map(self._result, same))}"
             for (variant, size), same in alike.items()

@@ -80,7 +80,8 @@ class Region:
     def stack_bytes(self) -> int | None:
         """Each thread's private data."""
         sizes = [each.stack_bytes for _, each in self.kernels if each.stack_bytes >= 0]
-        sizes += [self.gcc_private.size] if self.gcc_private else []
+        if private := self.gcc_private:
+            sizes.append(private.size)
         return max(sizes, default=None)
 
     def bytes_moved(self, way: str) -> int | None:
