@@ -53,7 +53,7 @@ help: ## show this
 	    'CONFIG=a,b      $(sort $(basename $(notdir $(wildcard configs/*.mk))))' \
 	    'PROGRAMS=a,b    build only these programs' \
 	    'ARCH=sm_90      default: that of the GPUs here, or sm_80,sm_90 with none' \
-	    'SUITE=quick     quick, default or full' \
+	    'SUITE=quick     quick, default, full or managed' \
 	    'DEVICE=0        an OpenMP device number, or host' \
 	    'BUDGET=300      seconds for more launches of what is unclear between builds' \
 	    'BIND=0          leave the host free to move while a GPU is timed' \

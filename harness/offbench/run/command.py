@@ -61,7 +61,7 @@ def _seconds(text: str) -> float:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     names: dict[str, Any] = {"type": lambda s: s.split(","), "action": "extend", "metavar": "A,B"}
-    add("--suite", metavar="NAME|FILE", help="quick, default (the default), full, or a TOML file")
+    add("--suite", metavar="NAME|FILE", help="quick, default, full, managed, or a TOML file")
     add("--device", metavar="N|host|all|auto", help="or a list such as 0,host (default: all)")
     add("--config", **names, help="the toolchains to run (default: every usable one)")
     add("--program", **names, help="only these programs of the suite, or your own, as ./DIR")
