@@ -43,6 +43,12 @@ struct left {
 };
 
 BEGIN_DECLARE_TARGET
+ALWAYS_INLINE struct view view_at(int64_t m, int64_t n, int64_t k, const real *a, const real *b,
+                                  int64_t row, int64_t column, int height, int width) {
+    const int rows = (int)smaller(m - row, height), columns = (int)smaller(n - column, width);
+    return (struct view){a + row * k, b + column, n, k, rows, columns};
+}
+
 /* Instructions' worth of K. */
 ALWAYS_INLINE int slab_steps(struct patch p) {
     return RUN * p.runs;

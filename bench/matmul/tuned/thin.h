@@ -130,12 +130,7 @@ ALWAYS_INLINE void multiply_part(struct patch p, int64_t m, int64_t n, int64_t k
     const unsigned across = (unsigned)divide_up(n, patch_columns(p));
     const int64_t row = (int64_t)(patch / across) * patch_rows(p);
     const int64_t column = (int64_t)(patch % across) * patch_columns(p);
-    const struct view v = {a + row * k,
-                           b + column,
-                           n,
-                           k,
-                           (int)smaller(m - row, patch_rows(p)),
-                           (int)smaller(n - column, patch_columns(p))};
+    const struct view v = view_at(m, n, k, a, b, row, column, patch_rows(p), patch_columns(p));
     double sums[MOST_PAIRS][2] = {{0}};
     if (is_dots(p)) {
         multiply_dots(v, part, parts, lane, sums);

@@ -4,9 +4,9 @@
 #include <stdbool.h>
 
 #include "bench/matmul/kernel.h"
+#include "common/device/runs.h"
 
 enum {
-    RUN = 16 / sizeof(real), /* neighbouring elements: one 16-byte read of team memory */
     /* A thread's block: 128 registers of sums in either type, or half that on a small stack. */
     ROWS = 8,
     COLUMNS = (KERNEL_STACK_IS_SMALL ? 2 : 4) * RUN,
@@ -27,10 +27,6 @@ enum {
 #else
 #define STEPS_UNROLLED UNROLLED_BY(2)
 #endif
-
-struct run {
-    _Alignas(16) real at[RUN];
-};
 
 /* A is kept transposed, so that a thread's rows are neighbours. Padding spreads it over the banks.
  */

@@ -24,12 +24,7 @@ BEGIN_DECLARE_TARGET
 ALWAYS_INLINE void multiply_lane(bool aligned, int64_t m, int64_t n, int64_t k, const real *a,
                                  const real *b, real *c, int64_t row, int64_t column, int lane) {
     const struct patch p = {DOWN, ACROSS, RUNS, aligned};
-    const struct view v = {a + row * k,
-                           b + column,
-                           n,
-                           k,
-                           (int)smaller(m - row, HEIGHT),
-                           (int)smaller(n - column, WIDTH)};
+    const struct view v = view_at(m, n, k, a, b, row, column, HEIGHT, WIDTH);
     double sums[DOWN * ACROSS][2] = {{0}};
     multiply_slabs(p, v, 0, 1, lane, sums);
     store_patch(p, v, c + row * n + column, lane, sums);
