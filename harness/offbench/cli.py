@@ -25,7 +25,7 @@ COMMANDS = {
     "history": "name the run in which each case stepped, and slow drifts",
     "fleet": "set each GPU of each node against the others of its model",
     "export": "write a run in the format of another tool",
-    "summary": "print a run's tables and findings again",
+    "summary": "print a run's scoreboard and findings again",
     "report": "write results as one self-contained HTML page",
     "doctor": "say why OpenMP code does not run on the GPU, and what fixes it",
     "trace": "run your own program, and say what it did on the GPU",

@@ -11,6 +11,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
+REFERENCE = ROOT / "results" / "reference"
+OLD_REFERENCE = ROOT / "harness/tests/promises/release/reference"  # as release 0.1.0 shipped it
 PRODUCT_SOURCES = [
     *(f"bench/matmul/product/{name}.c" for name in ("product", "check")),
     *(f"common/base/{name}.c" for name in ("allocate", "message", "random", "text")),

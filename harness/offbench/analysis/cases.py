@@ -64,6 +64,10 @@ class Place(NamedTuple):
         return family_of(self.config)
 
     @property
+    def is_gcc(self) -> bool:
+        return self.compiler.startswith("gcc")
+
+    @property
     def label(self) -> str:
         """Names the hardware in words that can't pass an emulated device off as a GPU."""
         model = f" ({self.name})" if self.name else ""

@@ -79,6 +79,7 @@ def with_shares(contest: Contest, place: Place, bars: Bars) -> Bars:
         bars,
         note=lambda figure: share_text(shares[figure]) if figure in shares else "",
         meter=lambda figure: shares.get(figure, 0.0),
+        log=False if shares else bars.log,  # On any other scale, a tenth would look like most.
         note_heading=f"of {label.removeprefix('the ').removesuffix(' on the CPU')}",
     )
 
@@ -134,7 +135,7 @@ def compilers(contest: Contest, name: str = "") -> list[Chart]:
                 "Each variant at the largest size that its compilers share. "
                 "To tell a real difference from noise, use offbench compare."
             )
-            title = f"Compiler beside compiler on {hardware}"
+            title = joined(name, f"Compiler beside compiler on {hardware}", by=": ")
             charts.append(Chart(joined(name, "compilers", kind), title, panels, caption))
     return charts
 

@@ -1,7 +1,8 @@
 """What a section of the report is made of. Every string here is plain text, never markup."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
 from typing import NamedTuple
 
 from offbench.analysis.cases import Place, grouped, kind_rank, where
@@ -13,6 +14,7 @@ SKY, PURPLE, BLACK, GREY = "#56B4E9", "#CC79A7", "#222222", "#999999"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, BLACK, GREY)
 
 INTERVALS = "Whiskers span the launches, or the median's 95% interval where there was one launch."
+WORTH_ADVICE = 1.5  # times: beyond the noise between two launches
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +77,29 @@ class Finding(NamedTuple):
     text: str
 
 
+class Advice(NamedTuple):
+    """A finding that the reader can act on. Each part is a whole sentence, with its place."""
+
+    cost: float  # the time or the memory that it takes, over what it would take with the remedy
+    figure: str
+    cause: str
+    remedy: str
+
+
+def costliest(advice: Iterable[Advice]) -> list[Advice]:
+    """Of several instances of one kind, the worst, if that is worth the reader's time."""
+    worst = max(advice, key=lambda each: each.cost, default=None)
+    return [worst] if worst and worst.cost >= WORTH_ADVICE else []
+
+
+class Question(Enum):
+    ON_GPU = "Is my code on the GPU?"
+    UNASKED_MEMORY = "Why does GPU 0 hold memory that I never asked for?"
+    FREEING = "Why doesn't freeing give memory back?"
+    HOST_MEMORY = "Pageable, pinned or managed?"
+    LARGE_OR_SMALL = "One large GPU or several small ones?"
+
+
 def leading(findings: Sequence[Finding], each: int = 1) -> list[Finding]:
     """The first few, and as many on a GPU under every other config."""
     on_gpus = (finding for finding in findings if finding.place and finding.place.kind == "gpu")
@@ -85,17 +110,31 @@ def leading(findings: Sequence[Finding], each: int = 1) -> list[Finding]:
 
 @dataclass(frozen=True)
 class Section:
-    """One program's part. The page opens with its `headlines`: by default, `leading`'s."""
+    """One program's part. Its `headlines` are by default `leading`'s."""
 
     title: str
     findings: Sequence[Finding] = ()
     charts: Sequence[Chart] = ()
     tables: Sequence[Table] = ()
     headlines: Sequence[Finding] | None = None
+    advice: Sequence[Advice] = ()
+    answers: Mapping[Question, str] = field(default_factory=dict)
 
     @property
     def opening(self) -> Sequence[Finding]:
         return leading(self.findings) if self.headlines is None else self.headlines
+
+    @property
+    def every_finding(self) -> list[Finding]:
+        """With the headlines that no finding starts with."""
+        apart = [
+            line
+            for line in self.opening
+            if not any(
+                f.place == line.place and f.text.startswith(line.text) for f in self.findings
+            )
+        ]
+        return [*apart, *self.findings]
 
 
 def findings_on(

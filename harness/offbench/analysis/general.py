@@ -12,6 +12,12 @@ from offbench.analysis.words import joined
 from offbench.results.row import Row
 
 
+def is_beside_cuda(benchmark: str, declared: Declared, rows: Sequence[Row]) -> bool:
+    """As the shipped application kernels are, even in a run that leaves out their references."""
+    labels = {row.reference for row in rows if row.benchmark == benchmark}
+    return "CUDA" in labels.union(declared.references.values())
+
+
 def contests(benchmark: str, declared: Declared, rows: Sequence[Row]) -> list[Contest]:
     """One for each metric, the main one first."""
     metrics = grouped(figures_of(benchmark, rows), lambda f: (f.row.metric, f.row.unit))
@@ -19,8 +25,8 @@ def contests(benchmark: str, declared: Declared, rows: Sequence[Row]) -> list[Co
     # A lone metric's charts keep their names whether or not the device was timed beside it.
     several = sum(metric != DEVICE_TIME for metric, _ in metrics) > 1
     variants = {row.variant for row in rows if row.benchmark == benchmark}
-    is_beside_cuda = any(row.reference == "CUDA" for row in rows if row.benchmark == benchmark)
-    extended = {"tuned": WITH_PTX} if is_beside_cuda and "standard" in variants else {}
+    has_ptx = is_beside_cuda(benchmark, declared, rows) and "standard" in variants
+    extended = {"tuned": WITH_PTX} if has_ptx else {}
     return [
         Contest(
             metrics[metric, unit],

@@ -4,8 +4,8 @@ import importlib
 import pkgutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from types import ModuleType
-from typing import NamedTuple
 
 from offbench.analysis import general
 from offbench.analysis.content import Finding, Section
@@ -15,16 +15,19 @@ from offbench.analysis.programs import Declared
 from offbench.analysis.runs import in_order
 from offbench.results.row import Row
 
-# Nothing in the second folder is loaded unless a user has put it there.
-_FOLDERS = ("offbench.analysis.sections", "offbench.report.sections")
+# Nothing in this folder is loaded unless a user has put it there.
+_USERS = "offbench.report.sections"
+_FOLDERS = ("offbench.analysis.sections", _USERS)
 
 
-class Part(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Part:
     """A section, and the benchmarks that it presents."""
 
     benchmarks: Sequence[str]
     section: Section
     contests: Sequence[Contest] = ()  # those of a general section
+    is_users: bool = False  # a user wrote the section's code
 
 
 def apology(benchmarks: Sequence[str], error: Exception) -> Section:
@@ -60,7 +63,7 @@ def _section(module: ModuleType, rows: Sequence[Row]) -> Section | None:
 
 
 def parts(rows: Sequence[Row], programs: Mapping[str, Declared]) -> list[Part]:
-    """For each benchmark with a value: matmul first, then in the order in which they ran."""
+    """For each benchmark with a value: matmul, the other kernels, and then the rest, as they ran."""
     rows = in_order(rows, programs)
     measured = list(dict.fromkeys(figure.row.benchmark for figure in figures(rows)))
     measured.sort(key=lambda benchmark: benchmark != "matmul")
@@ -68,8 +71,9 @@ def parts(rows: Sequence[Row], programs: Mapping[str, Declared]) -> list[Part]:
     for module in _modules():
         names = [name for name in measured if name in module.BENCHMARKS]
         if names and (section := _section(module, rows)):
-            found.append(Part(names, section))
+            found.append(Part(names, section, is_users=module.__name__.startswith(_USERS)))
     for name in set(measured).difference(*(part.benchmarks for part in found)):
         contests = general.contests(name, programs.get(name, Declared()), rows)
         found.append(Part([name], general.section(name, contests), contests))
-    return sorted(found, key=lambda part: measured.index(part.benchmarks[0]))
+    found.sort(key=lambda part: measured.index(part.benchmarks[0]))
+    return sorted(found, key=lambda part: not (part.contests or "matmul" in part.benchmarks))

@@ -6,24 +6,28 @@ from itertools import permutations
 from statistics import geometric_mean
 
 from offbench.analysis.cases import ALL_DEVICES, Place, case_key, grouped
-from offbench.analysis.content import BLUE, GREY, ORANGE, Bars, Chart
+from offbench.analysis.content import Advice, costliest
 from offbench.analysis.contest import WITH_PTX, Contest
-from offbench.analysis.figures import Figure, by_place, figures, select
+from offbench.analysis.figures import Figure, by_place, select
 from offbench.analysis.general import opening_places
 from offbench.analysis.parts import Part
 from offbench.analysis.sections.matmul import ladder
+from offbench.analysis.words import counted, percent, times_text
 from offbench.results.row import Row
 
 PLAIN, STANDARD, TUNED = WAYS = ("plain", "standard", "tuned")
 MEAN = "geometric mean"
 TITLE = "Speed as a share of the best reference"
-CAPTION = (
-    "“plain” is the serial loop under one directive, “standard” the fastest in standard OpenMP, "
-    f"and “tuned” {WITH_PTX}. Each is at its largest size. A mean is over the kernels that every "
-    "compiler has, with “standard” where there is no “tuned”."
+KEY = (
+    "plain: the serial loop under one directive. standard: the fastest in standard OpenMP. "
+    f"tuned: {WITH_PTX}."
 )
-_COLOURS = {PLAIN: GREY, STANDARD: BLUE, TUNED: ORANGE}
-_WIDE_GAP = 2  # times: far beyond any noise
+CAPTION = (
+    f"{KEY} Each is at its largest size. A mean is over the kernels that every compiler has, with "
+    "standard where there is no tuned."
+)
+_ONE_LANE = "Without “simd”, GCC uses one of the 32 lanes of each warp."
+_USE_SIMD = "Put “simd” on an inner loop, as matmul's “simd” does."
 
 
 @dataclass(frozen=True)
@@ -68,27 +72,15 @@ def _means(found: Sequence[Score]) -> Iterator[Score]:
                 yield Score(MEAN, way, mean, own[min(shared)].figures)
 
 
-def scores(rows: Sequence[Row], every: Iterable[Part]) -> list[Score]:
+def scores(measured: Sequence[Figure], every: Iterable[Part]) -> list[Score]:
     """On one GPU of each model and config, with the means last."""
-    on_gpus = [row for row in rows if row.device_kind == "gpu" and row.device != ALL_DEVICES]
-    found = figures(on_gpus)
+    found = [f for f in select(measured, device_kind="gpu") if f.row.device != ALL_DEVICES]
     places = opening_places(by_place(found))
     contests = [ladder(select(found, benchmark="matmul"))]
     mains = (part.contests[0] for part in every if part.contests)
     contests += [replace(main, across_kinds=False) for main in mains if main.higher_is_better]
     own = [score for contest in contests for score in _kernel_scores(contest, places)]
     return sorted(own, key=lambda s: places.index(s.place)) + list(_means(own))
-
-
-def without_scored_headlines(every: Iterable[Part], found: Sequence[Score]) -> list[Part]:
-    """A general section's opening would only say again what the scoreboard shows."""
-    kernels = {score.kernel for score in found}
-    return [
-        part._replace(section=replace(part.section, headlines=[]))
-        if part.contests and kernels.issuperset(part.benchmarks)
-        else part
-        for part in every
-    ]
 
 
 def _slowdowns(slow: Sequence[Score], fast: Sequence[Score]) -> dict[str, float]:
@@ -103,45 +95,46 @@ def _slowdowns(slow: Sequence[Score], fast: Sequence[Score]) -> dict[str, float]
     return {kernel: geometric_mean(each) for kernel, each in ratios.items() if each}
 
 
-def compiler_gap(found: Sequence[Score]) -> str:
-    """The widest gap between two configs on one GPU, for the same plain loop. Or nothing."""
+def _gaps(found: Sequence[Score]) -> Iterator[Advice]:
+    """Between two configs on one GPU, for the same plain loop."""
     plain = grouped((s for s in found if s.way == PLAIN and s.kernel != MEAN), lambda s: s.place)
-    gaps = [
-        (times, kernel, slow, fast)
-        for slow, fast in permutations(plain, 2)
-        if (slow.hostname, slow.device) == (fast.hostname, fast.device)
-        for kernel, times in _slowdowns(plain[slow], plain[fast]).items()
-        if times >= _WIDE_GAP
-    ]
-    if not gaps:
-        return ""
-    times, kernel, slow, fast = max(gaps)
-    said = f"The same plain loop of {kernel} is {times:,.0f} times slower under {slow.config} than "
-    said += f"under {fast.config}."
-    if slow.compiler.startswith("gcc") and not fast.compiler.startswith("gcc"):
-        said += " Without “simd”, GCC uses one of the 32 lanes of each warp: add it to your loops."
-    return said
+    for slow, fast in permutations(plain, 2):
+        if (slow.hostname, slow.device) != (fast.hostname, fast.device):
+            continue
+        why = ("Only the build differs.", f"Build such loops as {fast.config} does.")
+        if slow.is_gcc and not fast.is_gcc:
+            why = (_ONE_LANE, _USE_SIMD)
+        variants = {score.kernel: score.figures[0].row.variant for score in plain[slow]}
+        for kernel, times in _slowdowns(plain[slow], plain[fast]).items():
+            loop = f"The same “{variants[kernel]}” loop of {kernel}"
+            under = f"under {slow.config} than under {fast.config}"
+            yield Advice(times, f"{loop} is {times_text(times)} slower {under}.", *why)
 
 
-def chart(found: Sequence[Score]) -> Chart:
-    def bar(score: Score) -> Figure:
-        row = replace(score.figures[0].row, benchmark=score.kernel, variant=score.way, unit="%")
-        return Figure(row, 100 * score.share, 100 * score.share, 100 * score.share, 1)
-
-    kernels = list(dict.fromkeys(score.kernel for score in found))
-    panels = [
-        Bars(
-            figures=[
-                bar(s)
-                for s in sorted(own, key=lambda s: (kernels.index(s.kernel), WAYS.index(s.way)))
-            ],
-            label=lambda figure: figure.row.benchmark,
-            series=lambda figure: figure.row.variant,
-            colour=lambda figure: _COLOURS[figure.row.variant],
-            axis="% of the best reference",
-            log=False,
-            reach=100 * max(1, *(score.share for score in found)),
+def _rewriting(own: Sequence[Score]) -> Iterator[Advice]:
+    """What one place's kernels gain, over those that ran both ways."""
+    plain, standard = ({s.kernel: s.share for s in own if s.way == w} for w in (PLAIN, STANDARD))
+    if kernels := [kernel for kernel in plain if kernel in standard]:
+        before, after = (geometric_mean(shares[k] for k in kernels) for shares in (plain, standard))
+        over = kernels[0] if len(kernels) == 1 else counted(len(kernels), "kernel")
+        yield Advice(
+            after / before,
+            f"Under {own[0].place.config}, a plain loop has {percent(before)} of the reference's "
+            f"speed, and a rewrite in standard OpenMP {percent(after)} ({over}).",
+            _ONE_LANE if own[0].place.is_gcc else "One directive does not tile or reuse data.",
+            "Copy the “standard” kernel that is most like yours.",
         )
-        for own in grouped(found, lambda score: score.place).values()
-    ]
-    return Chart("scoreboard", TITLE, panels, CAPTION)
+
+
+def advice(found: Sequence[Score]) -> list[Advice]:
+    """The widest gap between compilers, and the least that rewriting gains under any."""
+    kernels = grouped((score for score in found if score.kernel != MEAN), lambda s: s.place)
+    gains = sorted(gain for own in kernels.values() for gain in _rewriting(own))
+    return [*costliest(_gaps(found)), *costliest(gains[:1])]
+
+
+def column_names(places: Sequence[Place]) -> list[str]:
+    """Their compilers where those tell them apart, and else their configs."""
+    compilers = [place.compiler for place in places]
+    is_telling = all(compilers) and len(set(compilers)) == len(places)
+    return compilers if is_telling else [place.config for place in places]

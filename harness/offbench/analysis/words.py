@@ -24,6 +24,11 @@ def share_text(share: float) -> str:
     return f"{share:,.0f}×" if share >= 9.995 else percent(share)
 
 
+def times_text(factor: float) -> str:
+    """Such as `3.1 times` or `155 times`."""
+    return f"{factor:,.{int(factor < 9.95)}f} times"
+
+
 def bytes_text(count: float) -> str:
     """Such as `8 B` or `256 MiB`."""
     units = ("B", "KiB", "MiB", "GiB", "TiB")

@@ -9,7 +9,7 @@ from offbench.fleet.survey import Survey
 from offbench.output import junit
 from offbench.output.text import Cells, Page, ratio_text, table
 
-_HEADER = ("hostname", "device", "model", "ratio", "lowest in", "cases", "verdict", "note")
+HEADER = ("hostname", "device", "model", "ratio", "lowest in", "cases", "verdict", "note")
 
 
 def _note(device: Device) -> str:
@@ -20,22 +20,29 @@ def _lowest(device: Device) -> str:
     return min(device.ratios, key=device.ratios.__getitem__, default="")
 
 
-def _cells(device: Device) -> Cells:
+def cells(device: Device) -> Cells:
     ratio = ratio_text(device.ratio) if device.ratio else ""
     place = device.hostname, joined(device.kind, device.device), device.name
     return *place, ratio, _lowest(device), str(device.compared or ""), device.verdict, _note(device)
 
 
-def document(survey: Survey, page: Page) -> Iterator[str]:
+def verdict(survey: Survey) -> str:
     nodes = counted(len({device.hostname for device in survey.devices}), "node")
     devices = counted(sum(bool(device.device) for device in survey.devices), "device")
-    yield page.heading(f"{counted(len(survey.outliers), 'outlier')} among {devices} on {nodes}", 1)
-    yield from table(page, _HEADER, map(_cells, survey.devices), {"ratio", "cases"})
-    yield from map(page.paragraph, survey.notes)
-    yield page.paragraph(
+    return f"{counted(len(survey.outliers), 'outlier')} among {devices} on {nodes}"
+
+
+def method(survey: Survey) -> str:
+    return (
         "The ratio is a device's speed over the median of its model, where that is lowest. "
         f"Threshold {survey.threshold * 100:g}%."
     )
+
+
+def document(survey: Survey, page: Page) -> Iterator[str]:
+    yield page.heading(verdict(survey), 1)
+    yield from table(page, HEADER, map(cells, survey.devices), {"ratio", "cases"})
+    yield from map(page.paragraph, [*survey.notes, method(survey)])
 
 
 def _record(device: Device) -> dict[str, object]:

@@ -7,6 +7,7 @@ import contextlib
 import copy
 import functools
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -40,8 +41,12 @@ STYLE = {
     "ytick.color": MUTED,
     "xtick.labelsize": SMALL,
     "ytick.labelsize": SMALL,
+    "font.sans-serif": ["DejaVu Sans"],  # Any font that takes its place is no wider.
+    "svg.fonttype": "none",  # Outlines would make a page three times the size.
     "svg.hashsalt": "offbench",
 }
+# Half of Matplotlib's SVG: names of groups, turns by no angle, digits past a thousandth, and layout.
+_NEEDLESS = re.compile(rb'(?<=<g) id="[^"]*"| transform="rotate\(-0 [^"]*"|(?<=\.\d{3})\d+|\n *$')
 
 
 @contextlib.contextmanager
@@ -122,4 +127,8 @@ class Canvas:
         metadata = dict.fromkeys(("Date", "Creator", "Format", "Type") if kind == "svg" else ())
         data = io.BytesIO()
         self._figure.savefig(data, format=kind, dpi=200, metadata=metadata)
+        if kind == "svg":
+            return re.sub(
+                rb"<[^>]*>(\n *)?", lambda tag: _NEEDLESS.sub(b"", tag[0]), data.getvalue()
+            )
         return data.getvalue()

@@ -5,7 +5,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from offbench.report.page import write_report
+from offbench import many_runs
+from offbench.analysis.runs import load
+from offbench.output import html
+from offbench.report.page import check_output, write_page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +34,16 @@ def _default_output(runs: Sequence[Path]) -> Path:
 
 def main(args: argparse.Namespace) -> int:
     output = args.output or _default_output(args.runs)
-    write_report(args.runs, output, args.figures)
+    loaded = load(args.runs) if len(args.runs) <= many_runs.MOST_REPEATS else []
+    check_output(args.runs, output)
+    nodes = {row.hostname for run in loaded for row in run.rows}
+    may_be_many = not loaded or len(nodes) > many_runs.MOST_REPEATS
+    if may_be_many and not args.figures and (view := many_runs.view_of(args.runs)):
+        name, page = view
+        html.save(output, page.encode(errors="replace"))
+        print(f"Wrote {output}, as a {name}: see offbench {name} --help.", file=sys.stderr)
+        return 0
+    write_page(loaded or load(args.runs), output, args.figures)
     also = f" and the figures in {args.figures}" if args.figures else ""
     print(f"Wrote {output}{also}", file=sys.stderr)
     return 0

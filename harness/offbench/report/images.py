@@ -107,6 +107,31 @@ def _drawable(panel: Bars | Lines) -> Bars | Lines:
     return dataclasses.replace(panel, figures=shown, series=series)
 
 
+def _titled_apart(panels: Sequence[Bars | Lines]) -> list[Bars | Lines]:
+    """Where panels share a title, it takes in the subtitle, and then whatever else differs."""
+
+    def clashing(own: Sequence[Bars | Lines]) -> dict[str, list[Bars | Lines]]:
+        return {t: same for t, same in grouped(own, lambda p: p.title).items() if len(same) > 1}
+
+    def traits(panel: Bars | Lines) -> list[str]:
+        row = panel.figures[0].row
+        return [panel.axis or row.metric, row.hostname, row.type, row.size, row.params]
+
+    lifted = {t for t, same in clashing(panels).items() if len({p.subtitle for p in same}) > 1}
+    panels = [
+        dataclasses.replace(p, title=joined(p.title, p.subtitle, by=": "), subtitle="")
+        if p.title in lifted
+        else p
+        for p in panels
+    ]
+    telling = {title: differing(map(traits, same)) for title, same in clashing(panels).items()}
+    return [
+        dataclasses.replace(p, title=joined(p.title, *words, by=", "))
+        for p in panels
+        for words in [filter(telling.get(p.title, ()).__contains__, traits(p))]
+    ]
+
+
 def _scaled(panel: Bars | Lines, panels: Sequence[Bars | Lines]) -> Bars | Lines:
     """Settles `log`, alike for the panels of one unit, since a reader will compare them."""
     unit = panel.figures[0].row.unit
@@ -116,10 +141,16 @@ def _scaled(panel: Bars | Lines, panels: Sequence[Bars | Lines]) -> Bars | Lines
     return dataclasses.replace(panel, log=wanted and all(f.value > 0 for f in panel.figures))
 
 
+def drawable_panels(chart: Chart) -> list[Bars | Lines]:
+    """Those that have figures, with their titles, names and scales settled."""
+    panels = _titled_apart([panel for panel in map(_drawable, chart.panels) if panel.figures])
+    return [_scaled(panel, panels) for panel in panels]
+
+
 def _panel_images(chart: Chart, width: float) -> list[PanelImage]:
-    panels = [panel for panel in map(_drawable, chart.panels) if panel.figures]
+    panels = drawable_panels(chart)
     series = list(dict.fromkeys(panel.series(f) for panel in panels for f in panel.figures))
-    return [PanelImage(_scaled(panel, panels), series, width) for panel in panels]
+    return [PanelImage(panel, series, width) for panel in panels]
 
 
 def panel_svgs(chart: Chart) -> list[tuple[Bars | Lines, bytes]]:
@@ -134,10 +165,12 @@ def panel_svgs(chart: Chart) -> list[tuple[Bars | Lines, bytes]]:
 
 
 def chart_files(chart: Chart) -> dict[str, bytes]:
-    """The chart with its title and caption, two panels to a row, by kind of file."""
+    """The chart with its title and caption, two panels to a row, by kind of file, if any."""
     margin, gap = 18, 28
     with plain_style():
         images = _panel_images(chart, FILE_WIDTH)
+        if not images:
+            return {}
         rows = [images[first : first + 2] for first in range(0, len(images), 2)]
         width = len(rows[0]) * (FILE_WIDTH + gap) - gap
         title = wrapped(chart.title, width, CHART_TITLE, bold=True)

@@ -6,30 +6,30 @@ from itertools import starmap
 from pathlib import Path
 
 from offbench.analysis import scoreboard
-from offbench.analysis.content import INTERVALS, Bars, Chart, Finding, Lines, Section, under_places
-from offbench.analysis.figures import figures
-from offbench.analysis.parts import Part, apology, parts
+from offbench.analysis.content import INTERVALS, Bars, Chart, Lines, Section, under_places
+from offbench.analysis.opening import Opening, opening_of
+from offbench.analysis.parts import Part, apology
 from offbench.analysis.runs import Results, files_of, load
 from offbench.analysis.words import joined, number
 from offbench.output import html
 from offbench.project import version
-from offbench.report import images, overview, saving, statuses, tables
-from offbench.results.row import Row
+from offbench.report import board, choice, images, saving, statuses, tables
 
 Picture = tuple[str, str]  # its source and its description
 
 
 @dataclass(frozen=True)
 class Drawn:
-    """A section, with the images of each chart that has something to show."""
+    """A section, with the images of each chart that the page has."""
 
     section: Section
-    benchmarks: Sequence[str]
     charts: list[tuple[Chart, list[Picture]]]
+    is_open: bool
+    left_out: int = 0
 
     @property
     def findings(self) -> dict[str, dict[str, list[str]]]:
-        return under_places(("", finding) for finding in self.section.findings)
+        return under_places(("", finding) for finding in self.section.every_finding)
 
 
 def _picture(panel: Bars | Lines, svg: bytes) -> Picture:
@@ -44,57 +44,51 @@ def _picture(panel: Bars | Lines, svg: bytes) -> Picture:
     return html.image_source(svg), joined(*words, by="; ")
 
 
-def _drawn(part: Part) -> Drawn:
+def _drawn(part: Part, chosen: choice.Chosen, *, is_open: bool) -> Drawn:
     try:
-        charts = [(c, list(starmap(_picture, images.panel_svgs(c)))) for c in part.section.charts]
+        charts = [(c, list(starmap(_picture, images.panel_svgs(c)))) for c in chosen.charts]
     except Exception as error:
-        return Drawn(apology(part.benchmarks, error), (), [])
-    shown = [chart for chart in charts if chart[1]]
-    return Drawn(part.section, part.benchmarks if shown else (), shown)
+        return Drawn(apology(part.benchmarks, error), [], is_open=True)
+    return Drawn(part.section, [chart for chart in charts if chart[1]], is_open, chosen.left_out)
 
 
-def _scoreboard(found: Sequence[scoreboard.Score]) -> Part:
-    gaps = [Finding(None, gap) for gap in [scoreboard.compiler_gap(found)] if gap]
-    return Part(["the scoreboard"], Section(scoreboard.TITLE, gaps, [scoreboard.chart(found)]))
-
-
-def _html(
-    runs: Sequence[Results], rows: Sequence[Row], board: Drawn, drawn: Sequence[Drawn]
-) -> str:
-    summary, failures = overview.what_failed(rows)
+def _html(runs: Sequence[Results], opening: Opening) -> str:
+    drawn = [
+        _drawn(part, chosen, is_open=part in opening.in_focus)
+        for part, chosen in zip(opening.parts, choice.chosen(opening.parts), strict=True)
+    ]
+    columns = board.columns(opening.scores)
     return html.template(Path(__file__).with_name("templates") / "page.html").render(
         version=version(),
         runs=[run.name for run in runs],
-        circumstances=overview.circumstances(runs),
-        warning=overview.warning(runs),
-        where_it_ran=overview.where_it_ran(rows),
-        board=board,
-        headlines=under_places((d.section.title, f) for d in drawn for f in d.section.opening),
-        failure_summary=summary,
-        failures=failures,
+        opening=opening,
+        board=[(html.image_source(column.svg()), column.description) for column in columns],
+        board_title=scoreboard.TITLE,
+        board_caption=scoreboard.CAPTION,
         intervals=INTERVALS,
         sections=drawn,
-        presented={benchmark for part in drawn for benchmark in part.benchmarks},
-        grids=statuses.grids(rows),
-        values=tables.values(figures(rows)),
+        grids=statuses.grids(opening.rows),
+        values=tables.values(opening.found),
         machines=[tables.machine(run) for run in runs],
     )
 
 
-def write_report(runs: Sequence[Path], output: Path, figures_folder: Path | None = None) -> None:
-    """Writes the page for these run folders or CSV files and, if asked, each chart's files."""
-    loaded = load(runs)
-    html.check_page(output, inputs=[file for run in runs for file in files_of(run)])
+def write_page(runs: Sequence[Results], output: Path, figures_folder: Path | None = None) -> None:
+    """Writes the page and, if asked, each chart's files."""
     if figures_folder:
         saving.make_folder(figures_folder)
-    rows = [row for run in loaded for row in run.rows]
-    programs = {name: said for run in loaded for name, said in run.programs.items()}
-    every = parts(rows, programs)
-    found = scoreboard.scores(rows, every)
-    board = _drawn(_scoreboard(found))
-    drawn = list(map(_drawn, scoreboard.without_scored_headlines(every, found)))
-    html.save(output, _html(loaded, rows, board, drawn).encode(errors="replace"))
+    opening = opening_of(runs)
+    html.save(output, _html(runs, opening).encode(errors="replace"))
     if figures_folder:
-        saving.save_charts(
-            figures_folder, [chart for part in (board, *drawn) for chart, _ in part.charts]
-        )
+        saving.save_charts(figures_folder, opening)
+
+
+def check_output(runs: Sequence[Path], output: Path) -> None:
+    html.check_page(output, inputs=[file for run in runs for file in files_of(run)])
+
+
+def write_report(runs: Sequence[Path], output: Path, figures_folder: Path | None = None) -> None:
+    """As `write_page`, for run folders or CSV files."""
+    loaded = load(runs)
+    check_output(runs, output)
+    write_page(loaded, output, figures_folder)

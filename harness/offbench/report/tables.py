@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from offbench.analysis.cases import grouped, places, setting, where
+from offbench.analysis.cases import grouped, places, setting
 from offbench.analysis.content import Table
 from offbench.analysis.figures import Figure, by_place
+from offbench.analysis.programs import DEVICE_TIME
 from offbench.analysis.runs import Results
-from offbench.analysis.sizes import size_label
+from offbench.analysis.sizes import magnitude, size_label
 from offbench.analysis.words import bytes_text, joined, number
 
+MOST_VALUES = 3500  # Each takes about 200 bytes.
 DEEPEST = 8  # levels of run.json that are shown
 RESULT = ("Variant", "Case", "Value", "Interval", "Metric")
 EVIDENCE = ("Where", "Launches", "Teams", "Threads", "Note")
@@ -22,7 +24,7 @@ def _value_row(figure: Figure) -> list[str]:
         f"{number(figure.value)} {row.unit}" + " (emulated)" * (row.device_kind == "emulated"),
         f"{number(figure.low)} to {number(figure.high)}" if figure.low < figure.high else "",
         row.metric,
-        where(figure.place),
+        joined(figure.place.short_label, row.config, by=", "),
         str(figure.launches),
         str(row.teams or ""),
         str(row.threads or ""),
@@ -30,16 +32,25 @@ def _value_row(figure: Figure) -> list[str]:
     ]
 
 
+def _with_room(found: Sequence[Figure]) -> set[Figure]:
+    """Each variant's largest size, then its next, and so on. Times on the device come last."""
+    turns = {}
+    for own in grouped(found, lambda f: (f.place, f.row.benchmark, f.row.variant)).values():
+        sizes = sorted({figure.row.size for figure in own}, key=magnitude, reverse=True)
+        turns |= {f: (f.row.metric == DEVICE_TIME, sizes.index(f.row.size)) for f in own}
+    return set(sorted(turns, key=turns.__getitem__)[:MOST_VALUES])
+
+
 def values(found: Sequence[Figure]) -> list[Table]:
-    """One table for each program."""
-    return [
-        Table(
-            benchmark,
-            (*RESULT, *EVIDENCE),
-            [_value_row(figure) for group in by_place(own).values() for figure in group],
+    """One table for each program. Its caption says what is left out."""
+    kept, tables = _with_room(found), []
+    for benchmark, own in grouped(found, lambda figure: figure.row.benchmark).items():
+        rows = [_value_row(f) for group in by_place(own).values() for f in group if f in kept]
+        cut = (
+            f"{len(rows):,} of {len(own):,} values, the largest sizes first. The CSV has them all."
         )
-        for benchmark, own in grouped(found, lambda figure: figure.row.benchmark).items()
-    ]
+        tables.append(Table(benchmark, (*RESULT, *EVIDENCE), rows, cut * (len(rows) < len(own))))
+    return tables
 
 
 def _flattened(name: str, value: object, depth: int = 0) -> Iterator[tuple[str, str]]:

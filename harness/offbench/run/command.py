@@ -200,10 +200,12 @@ def main(args: argparse.Namespace) -> int:
     if interrupted:
         return interrupted
     report = _report(folder, args.write_report)
-    summary.show(results_of(plan.suite.name, folder.rows, record), console)
+    is_cut = summary.show(results_of(plan.suite.name, folder.rows, record), console)
     console.print(f"\nCases    {summary.tally(folder.rows)}, in {time.monotonic() - start:.0f} s")
     if spent:
         console.print(f"Budget   {spent}", soft_wrap=True)
+    if is_cut:
+        console.print(summary.details_line(shown(folder.path)), soft_wrap=True)
     console.print(f"Results  {shown(folder.path / RESULTS)}\nReport   {report}", soft_wrap=True)
     for notice in filter(None, (idle, warning)):
         console.print(notice, style=notices.WARNING_STYLE, soft_wrap=True)

@@ -4,6 +4,7 @@ import argparse
 import textwrap
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 from rich.table import Column, Table
@@ -11,6 +12,7 @@ from rich.table import Column, Table
 from offbench.analysis.figures import figures
 from offbench.analysis.projection import model, table
 from offbench.analysis.projection.inputs import AS_IN_MPI_MATMUL, Input, Inputs, inputs_of
+from offbench.analysis.projection.verdict import verdict
 from offbench.analysis.runs import read
 from offbench.analysis.sizes import dimensions, size_label
 from offbench.analysis.words import printable
@@ -62,7 +64,9 @@ def _inputs(args: argparse.Namespace) -> Inputs:
     found = figures([row for run in args.runs for row in read(run).rows])
     measured = inputs_of(found, args.type, [args.variant] if args.variant else AS_IN_MPI_MATMUL)
     given = {name: getattr(args, name) for name in FIGURES}
-    return replace(measured, **{k: Input(v, "given") for k, v in given.items() if v})
+    inputs = replace(measured, is_of_a_cpu=measured.is_of_a_cpu and not args.gflops)
+    replaced: dict[str, Any] = {k: Input(v, "given") for k, v in given.items() if v}
+    return replace(inputs, **replaced)
 
 
 def _refusal(inputs: Inputs, args: argparse.Namespace) -> UsageError:
@@ -72,7 +76,8 @@ def _refusal(inputs: Inputs, args: argparse.Namespace) -> UsageError:
         "latency": f"mpi-exchange's {variant} pair",
         "bandwidth": f"mpi-exchange's {variant} pair",
     }
-    missing = [name for name in rows if not getattr(inputs, name)]
+    needed = ["gflops"] if inputs.no_link else rows
+    missing = [name for name in needed if not getattr(inputs, name)]
     return UsageError(
         f"the model needs ok rows of {' and '.join(dict.fromkeys(rows[name] for name in missing))}"
         f", and found none. Name a run that has them, or give --{', --'.join(missing)}."
@@ -82,17 +87,21 @@ def _refusal(inputs: Inputs, args: argparse.Namespace) -> UsageError:
 def main(args: argparse.Namespace) -> int:
     inputs = _inputs(args)
     machine = inputs.machine()
-    if not machine:
+    if not machine or not (inputs.no_link or (inputs.latency and inputs.bandwidth)):
         raise _refusal(inputs, args)
     size = size_label("x".join(map(str, args.size)))
     print(f"PROJECTION, not a measurement: SUMMA at {size} in {args.type}, from")
     for line in inputs.lines():
         print("  " + printable(line))
-    grid = Table(
-        *(Column(name, justify="right") for name in table.HEADER), box=None, pad_edge=False
+    header, rows, legend = (
+        (table.HEADER, table.projected_rows, table.LEGEND)
+        if inputs.bandwidth
+        else (table.NEEDS_HEADER, table.needed_rows, table.NEEDS_LEGEND)
     )
-    for row in table.projected_rows(args.size, args.type, machine):
+    grid = Table(*(Column(name, justify="right") for name in header), box=None, pad_edge=False)
+    for row in rows(args.size, args.type, machine):
         grid.add_row(*row)
     Console(width=WIDEST).print("", grid)
-    print(f"\n{textwrap.fill(table.LEGEND, 80)}")
+    print(f"\n{textwrap.fill(legend, 80)}")
+    print(f"\nVerdict: {verdict(args.size, args.type, inputs)}")
     return 0

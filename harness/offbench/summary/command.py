@@ -11,10 +11,13 @@ from offbench.summary import text
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", type=Path, metavar="RUN", help="a run folder or a CSV")
+    parser.add_argument("--all", action="store_true", help="also every program's details")
 
 
 def main(args: argparse.Namespace) -> int:
     (results,) = load([args.run])
-    text.show(results, Console())
+    is_cut = text.show(results, Console(), in_full=args.all)
     print(f"\nCases    {text.tally(results.rows)}")
+    if is_cut:
+        print(text.details_line(str(args.run)))
     return 0

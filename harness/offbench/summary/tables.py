@@ -32,14 +32,16 @@ def table_of(labels: Sequence[str], columns: Iterable[tuple[str, str]]) -> Table
     return table
 
 
-def side_by_side(found: Iterable[Figure]) -> Iterator[tuple[str, list[Place]]]:
+def side_by_side(
+    found: Iterable[Figure], most: int = CONFIGS_ACROSS
+) -> Iterator[tuple[str, list[Place]]]:
     """The configs that share a device, a few at a time, with the device's name."""
     devices = grouped(by_place(found), lambda p: (p.hostname, p.kind, p.device, p.name))
     several_nodes = len({hostname for hostname, *_ in devices}) > 1
     for (hostname, *_), places in devices.items():
         label = joined(places[0].label, hostname * several_nodes, by=" on ")
-        for start in range(0, len(places), CONFIGS_ACROSS):
-            yield label, places[start : start + CONFIGS_ACROSS]
+        for start in range(0, len(places), most):
+            yield label, places[start : start + most]
 
 
 def _line(row: Row) -> object:

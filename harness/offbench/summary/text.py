@@ -1,80 +1,28 @@
-"""The whole summary, which a run prints when it ends."""
+"""The summary, which a run prints when it ends: one screen, and then any details that are wanted."""
 
-import re
-import textwrap
+import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from offbench.analysis.cases import case_label, cases_with, failures, grouped
+from offbench.analysis.answers import TO_FIND_OUT, Answer
+from offbench.analysis.cases import cases_with, failures
 from offbench.analysis.content import Finding, under_places
-from offbench.analysis.parts import parts
+from offbench.analysis.opening import Opening, opening_of
+from offbench.analysis.parts import Part
 from offbench.analysis.runs import Results, in_order
-from offbench.analysis.scoreboard import (
-    CAPTION,
-    Score,
-    compiler_gap,
-    scores,
-    without_scored_headlines,
-)
+from offbench.analysis.scoreboard import KEY
 from offbench.analysis.sections.matmul import TITLE as MATMUL_TITLE
-from offbench.analysis.words import first_few, printable
+from offbench.analysis.words import joined
 from offbench.results.row import STATUSES, Row
-from offbench.summary import matmul, scoreboard
+from offbench.summary import matmul, reasons, scoreboard
+from offbench.summary.printing import labelled, put, section
 from offbench.summary.tables import plain, variant_tables
 
 MOST_LINES = 30  # of a table that has every size
-MOST_REASONS = 8
-MOST_VARIANTS = 4
-NOTE_WIDTH = 220
-LABEL_WIDTH = len("mpi-exchange")  # so that every part's text starts in one column
-
-
-def _section(console: Console, title: str, table: Table) -> None:
-    """Prints a table without the spaces that pad its lines, which a pasted copy would keep."""
-    with console.capture() as captured:
-        console.print(plain(f"\n{title}", "bold"), table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()), file=console.file)
-
-
-def _labelled(lines: Iterable[tuple[Text, str]]) -> Table:
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(no_wrap=True, min_width=LABEL_WIDTH)
-    grid.add_column(overflow="fold")
-    for label, text in lines:
-        grid.add_row(label, plain(text))
-    return grid
-
-
-def _cases(rows: Sequence[Row]) -> str:
-    """One case in full; several by their variants."""
-    configs = ", ".join(dict.fromkeys(row.config for row in rows))
-    if len(rows) == 1 and rows[0].status != "skipped":
-        case = case_label(rows[0]).removeprefix(f"{rows[0].benchmark} ")
-        return f"{case} ({configs}, device {rows[0].device})"
-    names = first_few(list(dict.fromkeys(row.variant for row in rows)), MOST_VARIANTS)
-    host = " on the CPU" if all(row.device == "host" for row in rows) else ""
-    return f"{names}{host} ({configs})"
-
-
-def _reason(rows: Sequence[Row]) -> str:
-    """The rows' note or, where their notes differ only in figures, the words before those."""
-    note = rows[0].note
-    if any(row.note != note for row in rows) and (stem := re.match(r"[^\d:]+(?=:)", note)):
-        note = stem.group()
-    return f"{_cases(rows)}: {textwrap.shorten(note, NOTE_WIDTH, placeholder='...')}"
-
-
-def _reasons(cases: Sequence[Row], label: Callable[[Row], Text]) -> Table:
-    alike = grouped(cases, lambda r: (label(r).plain, re.sub(r"[\d.,]+", "", r.note)))
-    groups = list(alike.values())
-    lines = [(label(rows[0]), _reason(rows)) for rows in groups[:MOST_REASONS]]
-    if rest := sum(map(len, groups[MOST_REASONS:])):
-        lines.append((Text(), f"and {rest} more cases, each with its reason in results.csv"))
-    return _labelled(lines)
 
 
 def tally(rows: Sequence[Row]) -> str:
@@ -83,36 +31,68 @@ def tally(rows: Sequence[Row]) -> str:
     return ", ".join(f"{counts[s]} {s}" for s in STATUSES if counts[s]) or "none"
 
 
-def _scoreboard(console: Console, found: Sequence[Score]) -> None:
-    for title, table in scoreboard.tables(found):
-        _section(console, title, table)
-    if found:
-        for said in filter(None, [CAPTION, compiler_gap(found)]):
-            print(f"\n{textwrap.fill(printable(said), console.width)}", file=console.file)
+def _listed(console: Console, title: str, lines: Sequence[tuple[str, str, str]]) -> None:
+    """Each line has a mark, words that stand out, and the rest."""
+    texts = [(Text(mark), plain(lead, "bold") + plain(f" {rest}")) for mark, lead, rest in lines]
+    if texts:
+        section(console, title, labelled(texts, width=0, gap=1))
 
 
-def show(results: Results, console: Console) -> None:
-    rows, ordered = results.rows, in_order(results.rows, results.programs)
+def _answer(answer: Answer) -> tuple[str, str, str]:
+    """A command alone gets a line of its own, so that it can be copied."""
+    return "-", answer.question, "\n" * answer.text.startswith(TO_FIND_OUT) + answer.text
+
+
+def _outcome(console: Console, opening: Opening) -> None:
+    put(console, plain(" · ".join(opening.circumstances), "bold"))
+    put(console, plain(joined(opening.warning, *opening.where_it_ran, opening.failure_summary)))
+    if failed := failures(opening.rows):
+        table = reasons.table(failed, lambda r: plain(f"{r.benchmark} {r.status}", "bold red"))
+        section(console, "Failed", table)
+
+
+def _details(console: Console, results: Results, shown: Sequence[Part]) -> None:
+    ordered = in_order(results.rows, results.programs)
     tables: list[tuple[str, Table]] = []
     said: list[tuple[str, Finding]] = []
-    every = parts(rows, results.programs)
-    _scoreboard(console, found := scores(rows, every))
-    for benchmarks, section, contests in without_scored_headlines(every, found):
-        opening = section.opening
-        if section.title == MATMUL_TITLE:
+    for part in shown:
+        headlines = part.section.opening
+        if part.section.title == MATMUL_TITLE:
             tables += matmul.tables(ordered)
-            opening = matmul.headlines(section)
-        said += [(", ".join(benchmarks), finding) for finding in opening]
-        tables += [
-            table for each in contests for table in variant_tables(each, ordered, MOST_LINES)
-        ]
+            headlines = matmul.headlines(part.section)
+        said += [(", ".join(part.benchmarks), finding) for finding in headlines]
+        tables += [t for each in part.contests for t in variant_tables(each, ordered, MOST_LINES)]
     for title, table in tables:
-        _section(console, title, table)
+        section(console, title, table)
     for place, programs in under_places(said).items():
-        lines = [(plain(name, "cyan"), "\n".join(said)) for name, said in programs.items()]
-        _section(console, f"Findings on {place}" if place else "Findings", _labelled(lines))
-    if skipped := cases_with(rows, ["skipped"]):
-        _section(console, "Skipped", _reasons(skipped, lambda r: plain(r.benchmark, "yellow")))
-    if failed := failures(rows):
-        table = _reasons(failed, lambda r: plain(f"{r.benchmark} {r.status}", "bold red"))
-        _section(console, "Failed", table)
+        lines = [(plain(name, "cyan"), plain("\n".join(own))) for name, own in programs.items()]
+        section(console, f"Findings on {place}" if place else "Findings", labelled(lines))
+
+
+def show(results: Results, console: Console, *, in_full: bool = False) -> bool:
+    """Returns whether it left out any program's details."""
+    opening = opening_of([results])
+    detailed = opening.parts if in_full else opening.in_focus
+    is_whole = len(detailed) == len(opening.parts)
+    print(file=console.file)
+    _outcome(console, opening)
+    for title, table in scoreboard.tables(opening.scores):
+        section(console, title, table)
+    if opening.scores:
+        put(console, plain(KEY, "dim"))
+    points = [point for point in opening.points if point.part not in detailed]
+    points += opening.lesser if in_full else []
+    numbered = [(f"{n}.", point.lead, point.text) for n, point in enumerate(points, 1)]
+    _listed(
+        console, "Findings, the costliest first" if opening.has_advice else "Findings", numbered
+    )
+    asked = [a for a in opening.answers if in_full or not is_whole or a.is_measured]
+    _listed(console, "Questions", list(map(_answer, asked)))
+    _details(console, results, detailed)
+    if is_whole and (skipped := cases_with(results.rows, ["skipped"])):
+        section(console, "Skipped", reasons.table(skipped, lambda r: plain(r.benchmark, "yellow")))
+    return not is_whole
+
+
+def details_line(run: str) -> str:
+    return f"Details  offbench summary --all {shlex.quote(run)}"

@@ -125,7 +125,7 @@ def test_size_labels(size, label):
 
 def test_every_compiler_on_a_gpu_has_its_findings_in_the_summary():
     done = support.run(
-        sys.executable, support.ROOT / "offbench", "summary", support.ROOT / "results" / "reference"
+        sys.executable, support.ROOT / "offbench", "summary", "--all", support.REFERENCE
     )
     for config in ("clang-nvptx", "gcc-nvptx"):
         block = done.stdout.split(f"(NVIDIA H200) under {config}\n")[1].split("\n\n")[0]
@@ -134,10 +134,8 @@ def test_every_compiler_on_a_gpu_has_its_findings_in_the_summary():
 
 
 def test_a_terminal_that_has_only_ascii_still_gets_the_summary():
-    command = [sys.executable, support.ROOT / "offbench", "summary"]
-    done = support.run(
-        *command, support.ROOT / "results/reference", env={"PYTHONIOENCODING": "ascii"}
-    )
+    command = [sys.executable, support.ROOT / "offbench", "summary", "--all"]
+    done = support.run(*command, support.REFERENCE, env={"PYTHONIOENCODING": "ascii"})
     assert done.returncode == 0, done.stderr
     assert done.stdout.isascii()
     assert "Findings on GPU 0" in done.stdout

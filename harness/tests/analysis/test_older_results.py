@@ -10,7 +10,7 @@ from offbench.analysis import runs
 from offbench.cli import main
 from offbench.report import sections
 
-REFERENCE = support.ROOT / "results" / "reference"
+REFERENCE = support.OLD_REFERENCE
 SECTION = """
 from offbench.findings import Figure, figures, number, select
 from offbench.report.content import (
@@ -58,7 +58,7 @@ def test_the_reference_runs_summary_needs_neither_the_report_nor_its_libraries()
         "sys.exit(main(sys.argv[1:]))"
     )
     env = {"PYTHONPATH": str(support.ROOT / "harness"), "COLUMNS": "200"}
-    result = support.run(sys.executable, "-c", script, "summary", REFERENCE, env=env)
+    result = support.run(sys.executable, "-c", script, "summary", "--all", REFERENCE, env=env)
     assert (result.returncode, result.stderr) == (0, "")
     text = re.sub(" +", " ", result.stdout)
     assert text.index("target-only 128") < text.index("blocked 8192") < text.index("cublas 4096")

@@ -75,7 +75,7 @@ def print_cost(command, paths, folder):
 
 def main():
     print_rates()
-    rows = [row for row in read_rows(support.ROOT / "results/reference") if row.launch == 1]
+    rows = [row for row in read_rows(support.OLD_REFERENCE) if row.launch == 1]
     print(f"{5 * len(rows)} rows a run")
     for command in ("history", "fleet"):
         with tempfile.TemporaryDirectory() as folder:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,7 +59,7 @@ def test_the_command_labels_the_projection_and_its_sources(tmp_path, capsys):
     assert cli.main(["scaling", str(tmp_path / "r.csv"), "--bandwidth", "25"]) == 0
     text = capsys.readouterr().out
     assert text.startswith("PROJECTION")
-    assert "ranks share a GPU" in text
+    assert "no latency: ranks share a GPU" in text
     assert "bandwidth 25.0 GB/s (given)" in text
     assert ["1", "1x1", "40.0", "100.0%", "100.0%", "100.0%"] in map(str.split, text.splitlines())
 
@@ -65,3 +67,50 @@ def test_the_command_labels_the_projection_and_its_sources(tmp_path, capsys):
 def test_the_command_names_what_is_missing(capsys):
     assert cli.main(["scaling", "--gflops", "100"]) == 2
     assert "or give --latency, --bandwidth" in capsys.readouterr().err
+
+
+def scaling(tmp_path, capsys, rows, *flags):
+    (tmp_path / "r.csv").write_text(header_line() + "".join(map(row_line, rows)))
+    assert cli.main(["scaling", str(tmp_path / "r.csv"), *flags]) == 0
+    return capsys.readouterr().out
+
+
+@pytest.mark.parametrize("params", ["transport=ob1/sm gpus=1", "transport=ob1/sm"])
+def test_ranks_that_may_share_a_gpu_give_no_link(tmp_path, capsys, params):
+    text = scaling(tmp_path, capsys, [summa(1, 40_000), *exchange("pinned", 33, 7.77, params)])
+    assert "7.77" not in text
+    assert "33.0 us" not in text
+    assert "TFLOP/s" not in text
+    assert text.splitlines()[-1].endswith("no link was measured.")
+
+
+def test_a_slower_link_between_gpus_is_taken_before_a_faster_copy_within_one():
+    rows = [summa(1, 40_000), *exchange("pinned", 5, 300, "gpus=1"), *exchange("staged", 30, 2)]
+    assert inputs_of(figures(rows), "f64").bandwidth.value == pytest.approx(2)
+    rows = [summa(1, 40_000), *exchange("pinned", 5, 9, "nodes=2")]
+    assert inputs_of(figures(rows), "f64").bandwidth.value == pytest.approx(9)
+
+
+def test_the_link_that_the_verdict_asks_for_is_just_enough(tmp_path, capsys):
+    def verdict(bandwidth):
+        rows = [summa(1, 40_000), *exchange("pinned", 5, bandwidth)]
+        return scaling(tmp_path, capsys, rows).splitlines()[-1]
+
+    needed = float(re.search(r"^Verdict: One large GPU: .* need ([\d.]+) GB/s", verdict(1))[1])
+    assert "would need" in verdict(0.98 * needed)
+    assert "close: over this link, 4 GPUs of a quarter the size reach 80%" in verdict(
+        1.003 * needed
+    )
+
+
+def test_no_link_is_asked_for_where_none_would_do(tmp_path, capsys):
+    rows = [summa(1, 40_000), *exchange("pinned", 5, 9, "gpus=1")]
+    text = scaling(tmp_path, capsys, rows, "--size", "64", "--latency", "100")
+    assert "none is enough" in text
+    assert "over no link do 4 GPUs" in text
+
+
+def test_a_cpus_speed_gives_no_verdict_on_gpus(tmp_path, capsys):
+    rows = [summa(1, 40, device_kind="emulated"), *exchange("staged", 5, 9, device_kind="emulated")]
+    assert "Verdict: None for GPUs" in scaling(tmp_path, capsys, rows)
+    assert "Verdict: One large" in scaling(tmp_path, capsys, rows, "--gflops", "40000")

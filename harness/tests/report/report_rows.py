@@ -99,8 +99,10 @@ def hostile_run():
     rows = [
         row(HOSTILE, unit=HOSTILE, **text),
         row("tuned", 5.0, size=HOSTILE, **text),
+        *(row(name, n=n, **text) for name in ("collapse", "cublas") for n in (64, 256, 1024)),
+        row("tuned", **text),
         row("tuned", **{**text, "config": "other"}),
         row(HOSTILE, None, status="crashed", device=HOSTILE, **text),
-        row(HOSTILE, benchmark=HOSTILE, metric=HOSTILE, **text),
+        *(row(name, benchmark=HOSTILE, metric=HOSTILE, **text) for name in (HOSTILE, "other")),
     ]
     return rows, {HOSTILE: {HOSTILE: [HOSTILE]}, "half a character": "\ud800"}

@@ -123,15 +123,16 @@ def test_the_page_has_variants_sizes_and_compilers(tmp_path):
         blur(variant, value * scale, size, config=config, reference=label)
         for config, scale in (("clang", 1), ("gcc", 2))
         for variant, value, label in (("npp", 4, "NPP"), ("tiled", 1, ""))
-        for size in ("1MiB", "64KiB")
+        for size in ("1MiB", "256KiB", "64KiB")
     ]
     page = page_of(tmp_path, rows)
     assert (
-        "blur. The best variant at 1MiB is “tiled”: 1.00 ms (25% of NPP)" in page.text["findings"]
+        "under clang. The best variant at 1MiB is “tiled”: 1.00 ms (25% of NPP)"
+        in page.text["findings"]
     )
     variants, _, sizes, _, compilers = (re.sub(r" ms \(.*?\)", "", a) for a, _ in page.images())
     assert variants.endswith("GPU tiled: 1.00; NPP npp: 4.00")
-    assert sizes.endswith("tiled 1MiB: 1.00; tiled 64KiB: 1.00")
+    assert sizes.endswith("tiled 256KiB: 1.00; tiled 64KiB: 1.00")
     assert compilers.endswith("clang tiled: 1.00; gcc tiled: 2.00; clang npp: 4.00; gcc npp: 8.00")
 
 
@@ -175,12 +176,12 @@ def test_the_order_of_params_makes_no_other_experiment(summary):
 
 def test_the_report_and_scaling_keep_two_builds_and_two_settings_apart(tmp_path, capsys):
     rows = [row(value=50_000), row(value=1000, compiler="clang 22")]
-    copy = {"benchmark": "transfer", "metric": "h2d_gbps", "size": "8"}
-    rows += [row("map-pinned", value, params=f"X={value}", **copy) for value in (15, 62)]
+    copy = {"benchmark": "transfer", "metric": "h2d_gbps"}
+    rows += [row("map-pinned", x, params=f"X={x}", size=s, **copy) for s in "248" for x in (15, 62)]
     run = write_run(tmp_path, rows)
     assert main(["report", str(run)]) == 0
     page = Page(run / "report.html")
-    assert re.search(r"\[clang 19\] .* 50,000 .*\[clang 22\] .* 1,000 ", page.text["findings"])
+    assert re.search(r"\[clang 19\] .* 50,000 .*\[clang 22\] .* 1,000 ", page.text["section-1"])
     assert "map-pinned X=15 8 B: 15.0 GFLOP/s; map-pinned X=62 8 B" in page.images()[-1][0]
     assert main(["scaling", str(run), "--type=f32", "--latency=1", "--bandwidth=1"]) == 0
     assert "kernel 50,000 GFLOP/s" in capsys.readouterr().out

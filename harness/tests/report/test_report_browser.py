@@ -10,7 +10,7 @@ import threading
 
 import pytest
 from report_rows import EMULATED, full_run, hostile_run, row, write_run
-from support import run
+from support import REFERENCE, run
 
 from offbench.report.page import write_report
 
@@ -23,12 +23,13 @@ onload = () => {
   const found = {};
   for (const frame of document.querySelectorAll("iframe")) {
     const page = frame.contentDocument, root = page.documentElement;
-    page.querySelectorAll("details").forEach(details => details.open = true);
+    page.querySelectorAll("details:not(#findings *)").forEach(details => details.open = true);
     found[frame.name] = {
       title: page.title,
       overflow: root.scrollWidth - root.clientWidth,
+      opening: page.getElementById("findings")?.getBoundingClientRect().bottom,
       requests: frame.contentWindow.performance.getEntriesByType("resource").map(r => r.name),
-      images: [...page.images].map(image => image.naturalWidth && image.width),
+      images: [...page.images].map(image => image.naturalWidth && image.width / image.naturalWidth),
     };
   }
   document.body.textContent = JSON.stringify(found);
@@ -84,7 +85,9 @@ def seen(tmp_path_factory):
     full = page_text(folder / "full", [*full_run(), row(on=EMULATED, config="clang-emulated")])
     hostile, policies = POLICY.subn("", page_text(folder / "hostile", *hostile_run()))
     assert policies == 1
-    pages = {"full": full, "hostile": hostile, "control": CONTROL}
+    write_report([REFERENCE], folder / "reference.html")
+    reference = (folder / "reference.html").read_text(encoding="utf-8")
+    pages = {"full": full, "hostile": hostile, "reference": reference, "control": CONTROL}
     pages[""] = MEASURE + "".join(
         f'<iframe name="{name} {width}" src="/{name}" width="{width}" height="800"></iframe>'
         for name in pages
@@ -106,11 +109,15 @@ def test_the_measurements_catch_a_bad_page(seen):
 
 
 @pytest.mark.parametrize("width", [PHONE, DESKTOP])
-@pytest.mark.parametrize("name", ["full", "hostile"])
+@pytest.mark.parametrize("name", ["full", "hostile", "reference"])
 def test_the_page_fits_loads_nothing_and_runs_nothing(seen, name, width):
     page = seen[f"{name} {width}"]
     assert page["overflow"] == 0
     assert page["requests"] == []
     assert page["title"] == f"offbench report: {name}"
-    # A panel is 338 points wide, so at this width its text is no smaller than it was drawn.
-    assert min(page["images"]) >= 338
+    # With a pixel for each point, an image's text is no smaller than it was drawn.
+    assert min(page["images"]) >= 72 / 96
+
+
+def test_a_desktops_first_screen_holds_five_compilers_and_every_finding(seen):
+    assert 400 < seen[f"reference {DESKTOP}"]["opening"] <= 800

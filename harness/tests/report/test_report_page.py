@@ -25,6 +25,7 @@ def test_findings_come_first_and_the_machine_last(full):
     assert list(full.text) == [
         "",
         "findings",
+        "questions",
         "section-1",
         "section-2",
         "statuses",
@@ -40,7 +41,7 @@ def test_findings_come_first_and_the_machine_last(full):
     "words",
     [
         "On node1, the code ran on GPU 0 (Example GPU 80GB HBM3) under clang-nvptx and gcc-nvptx",
-        "On GPU 0 (Example GPU 80GB HBM3) under clang-nvptx Matrix multiplication. The best",
+        "Matrix multiplication on GPU 0 (Example GPU 80GB HBM3) under clang-nvptx. The best",
         "variant at n = 8192 is “tuned”: 44,945 GFLOP/s in f32 (90% of cuBLAS) and 26,980",
         "in f32 the GPU beats the CPU from n = 2048 (not at 1024)",
         "2 cases failed: 1 crashed and 1 ran out of time. 1 case was skipped.",
@@ -77,8 +78,10 @@ def test_the_machine_shows_builds_and_all_of_run_json(full):
 
 
 def test_an_emulated_device_is_marked_everywhere(tmp_path):
-    page = page_of(tmp_path, [row(on=EMULATED), row("host-tuned", on=HOST)])
-    assert page.text["findings"].startswith("Findings No result on this page comes from a GPU.")
+    page = page_of(
+        tmp_path, [*(row(n=n, on=EMULATED) for n in (64, 256, 1024)), row("host-tuned", on=HOST)]
+    )
+    assert page.text["findings"].startswith("No result here comes from a GPU.")
     assert "beats the CPU" not in page.text["findings"]
     assert "100 GFLOP/s (emulated)" in page.text["values"]
     assert "emulated 0" in page.text["statuses"]
@@ -89,7 +92,9 @@ def test_an_emulated_device_is_marked_everywhere(tmp_path):
 
 def test_findings_stand_under_their_own_node(tmp_path):
     page = page_of(tmp_path, [row(value=10.0), row(value=30.0, hostname="node2")])
-    assert re.search("nvptx on node1 .* 10.0 GFLOP.*nvptx on node2 .* 30.0", page.text["findings"])
+    assert re.search(
+        "nvptx on node1. .* 10.0 GFLOP.*nvptx on node2. .* 30.0", page.text["findings"]
+    )
 
 
 def test_all_devices_together_are_not_one_more_gpu(tmp_path):
@@ -106,6 +111,7 @@ def test_a_fallback_is_not_shown_as_a_gpu(tmp_path):
     page = page_of(tmp_path, [row(value=None, status="fallback", note="ran on the host")])
     assert "No case gave a checked result." in page.text["findings"]
     assert "fell back to the host" in page.text["findings"]
+    assert "1 case fell back" in page.text.pop("questions")
     assert "GPU 0" not in " ".join(page.text.values())
     assert page.images() == []
 

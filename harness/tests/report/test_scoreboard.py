@@ -7,8 +7,9 @@ import pytest
 from report_page import page_of
 from report_rows import EMULATED, HOST, row, write_run
 
+from offbench.analysis.figures import figures
 from offbench.analysis.parts import parts
-from offbench.analysis.scoreboard import MEAN, compiler_gap, scores
+from offbench.analysis.scoreboard import MEAN, advice, scores
 from offbench.cli import main
 
 GCC = {"config": "gcc-nvptx", "compiler": "gcc 12"}
@@ -32,7 +33,7 @@ def two_compilers():
 
 
 def board(rows):
-    found = scores(rows, parts(rows, {}))
+    found = scores(figures(rows), parts(rows, {}))
     return {(s.place.config[:3], s.kernel, s.way): round(s.share, 6) for s in found}
 
 
@@ -72,7 +73,7 @@ def test_a_gap_is_named_only_for_the_same_case():
     def gap(**columns):
         rows = kernel("blur", {"plain": 200, "cub": 1000})
         rows += kernel("blur", {"plain": columns.pop("speed", 2), "cub": 1000}, **GCC | columns)
-        return compiler_gap(scores(rows, parts(rows, {})))
+        return " ".join(s for a in advice(scores(figures(rows), parts(rows, {}))) for s in a[1:])
 
     assert "blur is 100 times slower under gcc-nvptx than under clang-nvptx. Without" in gap()
     assert "simd" not in gap(compiler="clang 21")
@@ -83,8 +84,10 @@ def test_the_summary_opens_with_it(tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     assert main(["summary", str(write_run(tmp_path / "run", two_compilers()))]) == 0
     lines = re.sub(" +", " ", capsys.readouterr().out).strip().splitlines()
-    assert lines[0].startswith("Speed as a share of the best reference, on GPU 0")
-    assert lines[4:6] == ["blur 20% 80% 100% 0.2% 40% -", "sort 5.0% 20% - - 10% -"]
+    assert lines[0] == "clang 19, gcc 12"
+    assert lines[2].endswith("Nothing failed.")
+    assert lines[4].startswith("Speed as a share of the best reference, on GPU 0")
+    assert lines[8:10] == ["blur 20% 80% 100% 0.2% 40% -", "sort 5.0% 20% - - 10% -"]
 
 
 def test_the_report_opens_with_it(tmp_path):
@@ -92,7 +95,7 @@ def test_the_report_opens_with_it(tmp_path):
     assert "100 times slower" in page.text["findings"]
     assert "best variant" not in page.text["findings"]
     assert "best variant" in page.text["section-1"]
-    assert "standard blur: 80.0 % of the best reference" in page.images()[0][0]
+    assert "blur standard: 80%" in page.images()[0][0]
 
 
 def test_the_page_gives_its_date_and_compilers_and_folds_many_sections(tmp_path):
@@ -104,5 +107,5 @@ def test_the_page_gives_its_date_and_compilers_and_folds_many_sections(tmp_path)
     page = page_of(tmp_path, two_compilers(), {"started": "2026-03-04T05:06:07+00:00"})
     assert "2026-03-04 · clang 19, gcc 12" in page.text[""]
     assert open_sections(page) == [True, True]
-    more = [*two_compilers(), *kernel("sum", {"plain": 1})]
-    assert open_sections(page_of(tmp_path, more)) == [False] * 3
+    more = [*two_compilers(), *kernel("sum", {"plain": 1, "cub": 2}), *kernel("own", {"mine": 1})]
+    assert open_sections(page_of(tmp_path, more)) == [False, False, False, True]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from offbench.analysis.cases import ALL_DEVICES
 from offbench.analysis.crossover import RESIDENT
@@ -23,19 +24,21 @@ class Input:
 
 @dataclass(frozen=True)
 class Inputs:
-    """In GFLOP/s, microseconds and GB/s. Without `memory`, adding to C costs nothing."""
+    """In GFLOP/s, microseconds and GB/s. What is missing, but the kernel, costs nothing."""
 
     gflops: Input | None
     latency: Input | None
     bandwidth: Input | None
     memory: Input | None
+    no_link: str = ""  # why the messages that were measured are no link's
+    is_of_a_cpu: bool = False
 
     def machine(self) -> Machine | None:
-        if not (self.gflops and self.latency and self.bandwidth):
+        if not self.gflops:
             return None
-        memory = self.memory.value * 1e9 if self.memory else math.inf
-        link = self.latency.value / 1e6, self.bandwidth.value * 1e9
-        return Machine(self.gflops.value * 1e9, *link, memory)
+        link, memory = (i.value * 1e9 if i else math.inf for i in (self.bandwidth, self.memory))
+        latency = self.latency.value / 1e6 if self.latency else 0
+        return Machine(self.gflops.value * 1e9, latency, link, memory)
 
     def lines(self) -> list[str]:
         named = (
@@ -44,7 +47,10 @@ class Inputs:
             ("bandwidth", self.bandwidth, "GB/s"),
             ("memory", self.memory, "GB/s"),
         )
-        return [f"{name} {number(i.value)} {unit} ({i.source})" for name, i, unit in named if i]
+        known = [f"{name} {number(i.value)} {unit} ({i.source})" for name, i, unit in named if i]
+        lacking = [name for name, i, _ in named[1:3] if not i]
+        unknown = f"no {' or '.join(lacking)}: {self.no_link}, so their messages crossed no link"
+        return known + [unknown] * bool(lacking and self.no_link)
 
 
 def _measured(figure: Figure | None) -> Input | None:
@@ -71,7 +77,7 @@ def _link(found: Sequence[Figure], variants: Sequence[str]) -> tuple[Figure | No
     chosen = next(filter(None, (select(pairs, variant=name) for name in variants)), [])
     largest = max(
         select(chosen, metric="bandwidth"),
-        key=lambda f: (bool(f.param("nodes")), facts.has_own_gpus(f.row), size_of(f), f.value),
+        key=lambda f: (bool(f.param("nodes")), size_of(f), f.value),
         default=None,
     )
     if not largest:
@@ -83,9 +89,25 @@ def _link(found: Sequence[Figure], variants: Sequence[str]) -> tuple[Figure | No
 def inputs_of(
     found: Sequence[Figure], real_type: str, variants: Sequence[str] = AS_IN_MPI_MATMUL
 ) -> Inputs:
-    """A GPU's figures are never mixed with a CPU's. `variants` are in order of preference."""
+    """A GPU's figures are never mixed with a CPU's. `variants` are in order of preference.
+
+    Ranks that share a GPU take turns on it, so their messages say nothing of a link.
+    """
     usable = [figure for figure in found if figure.value > 0]
     own = select(usable, device_kind="gpu") or usable
-    latency, bandwidth = _link(own, variants)
+    shared = [
+        figure
+        for figure in select(own, benchmark="mpi-exchange", device_kind="gpu")
+        if not facts.has_own_gpus(figure.row) and figure.param("nodes") != str(figure.row.ranks)
+    ]
+    latency, bandwidth = _link(list(filterfalse(set(shared).__contains__, own)), variants)
     memory = fastest(select(own, benchmark="stream", variant="add", unit="GB/s"))
-    return Inputs(*map(_measured, (_kernel(own, real_type), latency, bandwidth, memory)))
+    kernel = _kernel(own, real_type)
+    return Inputs(
+        gflops=_measured(kernel),
+        latency=_measured(latency),
+        bandwidth=_measured(bandwidth),
+        memory=_measured(memory),
+        no_link=facts.sharing(figure.row for figure in shared),
+        is_of_a_cpu=bool(kernel and kernel.place.kind != "gpu"),
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from offbench.analysis import unasked_memory
 from offbench.analysis.cases import grouped, other_params
 from offbench.analysis.content import Bars, Chart, Section, Table, findings_on
 from offbench.analysis.figures import Figure, by_place, by_place_and, figures_of, select
@@ -163,4 +164,5 @@ def section(rows: Sequence[Row]) -> Section:
         "GPUs are numbered as nvidia-smi does. Those that stayed empty are left out.",
     )
     tables = [_ranks_table(job, same) for (job, _), same in jobs.items()]
-    return Section("Memory at each step", said, [chart], tables)
+    advice, answers = unasked_memory.advice(found), unasked_memory.answers(alone)
+    return Section("Memory at each step", said, [chart], tables, advice=advice, answers=answers)

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from offbench.analysis import charts
 from offbench.analysis.cases import ALL_DEVICES, Place, grouped, variant_label, where
-from offbench.analysis.content import Chart, Finding, Lines, Section
+from offbench.analysis.content import Advice, Chart, Finding, Lines, Section, costliest
 from offbench.analysis.contest import WITH_PTX, Contest
 from offbench.analysis.crossover import RESIDENT, WITH_TRANSFER, Crossover, crossovers, side_of
 from offbench.analysis.figures import Figure, by_place, fastest, figures_of, select
 from offbench.analysis.general import opening_places
 from offbench.analysis.sizes import dimensions, size_label
-from offbench.analysis.words import counted, listed, number
+from offbench.analysis.words import counted, listed, number, percent
 from offbench.results.row import Row
 
 BENCHMARKS = ("matmul",)
@@ -39,6 +39,22 @@ def _wins(place: Place, races: Sequence[Crossover]) -> Iterator[str]:
         yield f"With transfers, {'; '.join(parts)}."
     elif place.kind == "gpu":
         yield "This GPU shares no square size with the CPU, so the two are not compared."
+
+
+def _copying(contest: Contest, own: Sequence[Figure], found: Sequence[Figure]) -> Iterator[Advice]:
+    if not (best := contest.leader(own)) or best.place.kind != "gpu":
+        return
+    row = best.row
+    same = select(found, variant=row.variant, type=row.type, size=row.size, params=row.params)
+    for moved in select(same, metric=WITH_TRANSFER):
+        if moved.place == best.place and best.value > 2 * moved.value > 0:
+            yield Advice(
+                best.value / moved.value,
+                f"With its copies, matmul keeps {percent(moved.value / best.value)} of its speed "
+                f"(“{row.variant}”, {size_label(row.size)}, {row.config}).",
+                "Moving the matrices takes most of the time.",
+                "Keep data on the GPU between kernels, with “target data”.",
+            )
 
 
 def _on_all_devices(found: Sequence[Figure]) -> Iterator[Finding]:
@@ -124,6 +140,11 @@ def section(rows: Sequence[Row]) -> Section:
         TITLE,
         headlines=[finding for place in opening for finding in said[place]] or rest,
         findings=rest,
+        advice=costliest(
+            each
+            for own in by_place(contest.found).values()
+            for each in _copying(contest, own, found)
+        ),
         charts=[
             *charts.variants(contest, "ladder", "OpenMP matmul ladder", caption),
             _against_size(contest, found),

@@ -3,8 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from offbench.analysis.cases import other_params, place_of
-from offbench.analysis.content import Chart, Finding, Lines, Section, findings_on, leading
-from offbench.analysis.figures import Figure, by_place_and, figures_of, select, size_of
+from offbench.analysis.content import (
+    Advice,
+    Chart,
+    Finding,
+    Lines,
+    Section,
+    costliest,
+    findings_on,
+    leading,
+)
+from offbench.analysis.figures import Figure, by_place_and, figures_of, order, select, size_of
 from offbench.analysis.projection.facts import sharing
 from offbench.analysis.words import bytes_text, counted, joined, listed, number, sentence
 from offbench.results.row import Row
@@ -38,19 +47,20 @@ def _summary(own: Sequence[Figure]) -> Iterator[str]:
     yield sentence(f"{_setting(own[0])}, {'; '.join(parts)}")
 
 
-def _slow_direct(own: Sequence[Figure]) -> Iterator[str]:
+def _slow_direct(own: Sequence[Figure]) -> Iterator[Advice]:
     direct, staged = (select(own, metric="bandwidth", variant=v) for v in ("direct", "staged"))
     size = max({*map(size_of, direct)} & {*map(size_of, staged)}, default=0)
     if not size:
         return
     by_address, by_host = _at(size, direct)[0], _at(size, staged)[0]
-    if by_address.high < by_host.low:
-        yield (
+    if by_address.value > 0 and order(by_address, by_host) < 0:
+        yield Advice(
+            by_host.value / by_address.value,
             f"“direct” is slower than “staged” over the transport "
             f"{by_address.row.param('transport')}: {number(by_address.value)} against "
-            f"{number(by_host.value)} GB/s at {bytes_text(size)}. The MPI takes device addresses, "
-            "but probably copies through the host. With Open MPI on one node, try "
-            "--mca pml ob1 --mca btl self,smcuda."
+            f"{number(by_host.value)} GB/s at {bytes_text(size)}.",
+            "The MPI takes device addresses, but probably copies through the host.",
+            "With Open MPI on one node, try --mca pml ob1 --mca btl self,smcuda.",
         )
 
 
@@ -74,7 +84,10 @@ def _lines(own: Sequence[Figure], metric: str) -> Lines:
 def section(rows: Sequence[Row]) -> Section:
     found = [f for f in figures_of("mpi-exchange", rows) if size_of(f)]
     settings = by_place_and(found, _setting)
-    summaries, warnings = findings_on(settings, _summary), findings_on(settings, _slow_direct)
+    summaries = findings_on(settings, _summary)
+    warnings = findings_on(settings, lambda own: (joined(*a[1:]) for a in _slow_direct(own)))
+    on_gpus = (own for own in settings if own[0].place.kind == "gpu")
+    advice = costliest(each for own in on_gpus for each in _slow_direct(own))
     shared = any(f.row.device_kind == "gpu" and sharing([f.row]) for f in found)
     caption = "Ranks that share a GPU cross no link between GPUs." if shared else ""
     charts = [
@@ -86,4 +99,4 @@ def section(rows: Sequence[Row]) -> Section:
     ]
     findings = [*warnings, *summaries, *_unaware(rows)]
     headlines = [*leading(summaries), *leading(warnings)]
-    return Section("Messages between devices", findings, charts, headlines=headlines)
+    return Section("Messages between devices", findings, charts, headlines=headlines, advice=advice)

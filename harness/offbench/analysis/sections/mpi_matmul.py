@@ -106,7 +106,7 @@ def _bars(series: Sequence[Figure], *metrics: str) -> Bars:
 def _projection(found: Sequence[Figure]) -> list[Table]:
     inputs = inputs_of(select(found, device_kind="gpu"), "f64")
     machine = inputs.machine()
-    if not machine:
+    if not (machine and inputs.latency and inputs.bandwidth):
         return []
     rows = table.projected_rows((table.SIDE,) * 3, "f64", machine)
     title = f"Projection, not a measurement: SUMMA in f64 at n = {table.SIDE}"

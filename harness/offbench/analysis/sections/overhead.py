@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from offbench.analysis.cases import grouped
-from offbench.analysis.content import BLUE, GREY, Bars, Chart, Finding, Section
+from offbench.analysis.cases import Place, grouped
+from offbench.analysis.content import BLUE, GREY, Advice, Bars, Chart, Finding, Section, costliest
 from offbench.analysis.contest import Contest
 from offbench.analysis.figures import Figure, by_place, figures_of, order, select
-from offbench.analysis.words import joined, listed, number, sentence
+from offbench.analysis.words import joined, listed, number, sentence, times_text
 from offbench.results.row import Row
 
 BENCHMARKS = ("overhead",)
@@ -67,6 +67,27 @@ def _finding(costs: dict[str, Figure]) -> str:
     )
 
 
+def _advice(place: Place, costs: dict[str, Figure]) -> Iterator[Advice]:
+    if place.kind != "gpu" or not (parallel := costs.get("parallel")):
+        return
+    why = (
+        "Every region pays that, however little it does.",
+        "Merge short kernels, or queue them with “nowait”.",
+    )
+    if place.is_gcc:
+        why = (
+            "libgomp allocates for each team at each launch.",
+            "In short kernels, use “teams distribute simd” (docs/overhead.md).",
+        )
+    if times := Contest(list(costs.values()), higher_is_better=False).share(parallel):
+        yield Advice(
+            times,
+            f"An empty parallel region takes {number(parallel.value)} µs under {place.config}, "
+            f"{times_text(times)} a CUDA launch.",
+            *why,
+        )
+
+
 def _panel(costs: dict[str, Figure]) -> Bars:
     names = [name for name in costs if name != FIRST_USE or len(costs) == 1]
     if {"target", UNBOUND} <= costs.keys():
@@ -92,4 +113,5 @@ def section(rows: Sequence[Row]) -> Section:
         "From the start of the construct until the host knows that it has ended.",
     )
     findings = [Finding(place, _finding(costs)) for place, costs in places.items()]
-    return Section("Fixed costs", findings, [chart])
+    advice = costliest(each for pair in places.items() for each in _advice(*pair))
+    return Section("Fixed costs", findings, [chart], advice=advice)

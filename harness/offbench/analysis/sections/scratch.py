@@ -1,9 +1,18 @@
 """What a private scratch array costs in device memory and time, beside a workspace."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from offbench.analysis.cases import grouped, other_params
-from offbench.analysis.content import Bars, Chart, Lines, Section, findings_on
+from offbench.analysis.content import (
+    Advice,
+    Bars,
+    Chart,
+    Lines,
+    Question,
+    Section,
+    costliest,
+    findings_on,
+)
 from offbench.analysis.figures import Figure, by_place, by_place_and, figures_of, select
 from offbench.analysis.sizes import magnitude, size_label
 from offbench.analysis.words import number, percent
@@ -63,6 +72,33 @@ def _finding(own: Sequence[Figure]) -> str:
     return f"{opening} takes {greedy.value:,.0f} MiB of device memory{kept}.{remedy}{shared}"
 
 
+def _private(found: Sequence[Figure], metric: str) -> list[Figure]:
+    """Where the figure is this process's own."""
+    own = select(found, variant="thread-private", metric=metric, device_kind="gpu")
+    return [figure for figure in own if "card's total" not in figure.row.note]
+
+
+def _advice(own: Sequence[Figure]) -> Iterator[Advice]:
+    for greedy in _private(own, "device_mib"):
+        lean = _beside(greedy, own, REMEDY, "device_mib")
+        if lean and greedy.value >= WORTH_A_REMEDY * lean.value > 0:
+            yield Advice(
+                greedy.value / lean.value,
+                f"A private array of {_array(greedy)} takes {greedy.value:,.0f} MiB under "
+                f"{greedy.row.config}.",
+                "Each thread that the GPU can hold gets a stack that large.",
+                f"Slices of one allocation do the same work in {lean.value:,.0f} MiB "
+                "(docs/scratch.md).",
+            )
+
+
+def _freeing(found: Sequence[Figure]) -> str:
+    held = max(_private(found, "held_mib"), key=lambda figure: figure.value, default=None)
+    if not held or held.value < 1:
+        return ""
+    return f"Stacks for a private array of {_array(held)} keep up to {held.value:,.0f} MiB."
+
+
 def _work(figure: Figure) -> str:
     """All that two figures must share to be set side by side, but the array's length."""
     row = figure.row
@@ -108,6 +144,8 @@ def section(rows: Sequence[Row]) -> Section:
     return Section(
         "Private scratch arrays",
         findings=findings_on(by_place(found).values(), lambda own: [_finding(own)]),
+        advice=costliest(each for own in by_place(found).values() for each in _advice(own)),
+        answers={Question.FREEING: _freeing(found)},
         charts=[
             Chart(
                 "scratch",

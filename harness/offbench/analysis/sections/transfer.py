@@ -9,16 +9,19 @@ from offbench.analysis.content import (
     GREEN,
     ORANGE,
     PURPLE,
+    Advice,
     Bars,
     Chart,
     Lines,
+    Question,
     Section,
+    costliest,
     findings_on,
     leading,
 )
 from offbench.analysis.contest import Contest
-from offbench.analysis.figures import Figure, by_place, figures_of, select, size_of
-from offbench.analysis.words import bytes_text, joined, listed, number, sentence
+from offbench.analysis.figures import Figure, by_place, figures_of, order, select, size_of
+from offbench.analysis.words import bytes_text, joined, listed, number, sentence, times_text
 from offbench.results.row import Row
 
 BENCHMARKS = ("transfer",)
@@ -26,6 +29,10 @@ BENCHMARKS = ("transfer",)
 DIRECTIONS = {"h2d": "to the device", "d2h": "to the host"}
 METHOD_COLOURS = {"map": ORANGE, "update": BLUE, "memcpy": GREEN}
 KIND_COLOURS = {"pageable": ORANGE, "pinned": BLUE, "managed": GREEN}
+SLOW_BECAUSE = {
+    "pageable": "The driver copies it through a buffer of its own.",
+    "managed": "Its pages move when they are touched.",
+}
 
 
 def _method(figure: Figure) -> str:
@@ -95,6 +102,39 @@ def _jobs(own: Sequence[Figure]) -> Iterator[str]:
         )
 
 
+def _plain_jobs(own: Sequence[Figure]) -> dict[str, Figure]:
+    """On a GPU, the job without a pipeline by its kind of memory, the quickest first."""
+    jobs = select(own, metric="job_ms", device_kind="gpu")
+    plain = _fullest([job for job in jobs if _method(job) == "job" and _kind(job) in KIND_COLOURS])
+    return {_kind(job): job for job in sorted(plain, key=lambda job: job.value)}
+
+
+def _advice(jobs: dict[str, Figure]) -> Iterator[Advice]:
+    for kind, cause in SLOW_BECAUSE.items():
+        if (slow := jobs.get(kind)) and (pinned := jobs.get("pinned")):
+            times = slow.value / pinned.value
+            yield Advice(
+                times,
+                f"A job on {bytes_text(size_of(slow))} takes {times_text(times)} as long from {kind} "
+                f"memory as from pinned, under {slow.row.config}.",
+                cause,
+                "Pin large buffers, and keep them mapped (docs/transfer.md).",
+            )
+
+
+def _answer(each: Sequence[dict[str, Figure]]) -> str:
+    """From the first config that ran the most kinds."""
+    jobs = max(each, key=len, default={})
+    if len(jobs) <= 1:
+        return ""
+    best, second, *_ = jobs.values()
+    choice = _kind(best).capitalize() if order(best, second) else "No clear winner"
+    times = listed(f"{number(job.value)} ms {kind}" for kind, job in jobs.items())
+    lacking = "" if "managed" in jobs else " For managed: offbench run --suite managed"
+    size = bytes_text(size_of(best))
+    return f"{choice}: under {best.row.config}, a job on {size} takes {times}.{lacking}"
+
+
 def _trait(place: Place, rows: Sequence[Row]) -> Iterator[str]:
     asked = (row for row in rows if row.variant == "update-trait" and place_of(row) == place)
     if any("the driver says" in row.note for row in asked):
@@ -158,4 +198,12 @@ def section(rows: Sequence[Row]) -> Section:
         ),
     ]
     findings = findings_on(places, lambda own: _findings(own, rows))
-    return Section("Transfers", findings, charts, headlines=leading(findings, 2))
+    jobs = list(map(_plain_jobs, places))
+    return Section(
+        "Transfers",
+        findings,
+        charts,
+        headlines=leading(findings, 2),
+        advice=costliest(each for own in jobs for each in _advice(own)),
+        answers={Question.HOST_MEMORY: _answer(jobs)},
+    )

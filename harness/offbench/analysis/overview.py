@@ -16,6 +16,7 @@ from offbench.analysis.runs import Results
 from offbench.analysis.words import counted, listed
 from offbench.results.row import Row
 
+MOST_CONFIGS = 3  # named beside a device; the compilers are named anyway
 MOST_FAILURES = 5  # named in the opening; the grid has them all
 OUTCOMES = {
     "wrong": "gave a wrong result",
@@ -29,11 +30,11 @@ OUTCOMES = {
 def warning(runs: Sequence[Results]) -> str:
     """What a reader must know before any figure, if anything."""
     kinds = {place.kind for place in places(row for run in runs for row in run.rows)}
-    sentences = [] if "gpu" in kinds else ["No result on this page comes from a GPU."]
+    sentences = [] if "gpu" in kinds else ["No result here comes from a GPU."]
     if "emulated" in kinds and "gpu" not in kinds:
         sentences.append(
             "An emulated device is the CPU standing in for a GPU: it tests the code, and says "
-            "nothing of a GPU's speed. Its results are hatched and labelled."
+            "nothing of a GPU's speed."
         )
     sentences += [
         f"The run {run.name} has not finished: offbench run --resume completes it."
@@ -63,7 +64,8 @@ def _hardware(found: Sequence[Place]) -> str:
         label = f"GPUs {listed(devices)} ({name})"
     elif len(devices) > 1 and kind == "emulated":
         label = f"emulated devices {listed(devices)} (a CPU)"
-    configs = listed(place.config for place in found if place.config)
+    names = {place.config: None for place in found if place.config}
+    configs = listed(names) if len(names) <= MOST_CONFIGS else counted(len(names), "config")
     return f"{label} under {configs}" if configs else label
 
 

@@ -1,0 +1,56 @@
+"""A survey's page: its verdict, a plot of every device, and the table."""
+
+from pathlib import Path
+
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from offbench.analysis.content import BLUE, VERMILION
+from offbench.fleet import formats
+from offbench.fleet.survey import Survey
+from offbench.output import html
+from offbench.output.canvas import MUTED, SMALL, Canvas, plain_style
+from offbench.project import version
+
+_WIDTH, _LEFT, _TOP, _DEPTH, _BELOW = 330.0, 42.0, 8.0, 150.0, 38.0  # in points
+
+
+def _svg(survey: Survey) -> bytes | None:
+    rated = sorted((d.ratio, bool(d.problems)) for d in survey.devices if d.ratio)
+    if not rated:
+        return None
+    with plain_style():
+        canvas = Canvas(_WIDTH, _TOP + _DEPTH + _BELOW)
+        axes = canvas.axes(_LEFT, _TOP, _WIDTH - _LEFT - 10, _DEPTH)
+        for wanted, marker, colour, label in (
+            (False, "o", BLUE, "ok"),
+            (True, "v", VERMILION, "outlier"),
+        ):
+            if own := [
+                (n, r) for n, (r, is_outlier) in enumerate(rated, 1) if is_outlier == wanted
+            ]:
+                axes.plot(*zip(*own, strict=True), marker, color=colour, markersize=4, label=label)
+        low, high = axes.get_ylim()  # It spans the threshold, so that noise does not look large.
+        axes.set_ylim(min(low, 1 - survey.threshold), max(high, 1 + survey.threshold))
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.grid(axis="y")
+        axes.legend(loc="lower right", frameon=False, fontsize=SMALL)
+        middle, bottom = (_LEFT + _WIDTH) / 2, _TOP + _DEPTH + 26
+        canvas.text(middle, bottom, "devices, the slowest first", SMALL, color=MUTED, ha="center")
+        return canvas.save("svg")
+
+
+def html_text(survey: Survey) -> str:
+    svg = _svg(survey)
+    rest = [device for device in survey.devices if not device.problems]
+    return html.template(Path(__file__).with_name("page.html")).render(
+        version=version(),
+        verdict=formats.verdict(survey),
+        method=formats.method(survey),
+        notes=survey.notes,
+        plot=svg and html.image_source(svg),
+        header=formats.HEADER,
+        outliers=list(map(formats.cells, survey.outliers)),
+        rest=list(map(formats.cells, rest)),
+    )
