@@ -8,7 +8,7 @@ MAKEFLAGS += --no-builtin-rules --no-builtin-variables
 SOURCES := $(wildcard tools/trace/*/*.c) \
     $(addprefix common/base/,allocate.c launcher.c message.c text.c) \
     $(addprefix common/vendor/,cuda.c cupti_api.c library.c nvml.c)
-HEADERS := $(wildcard tools/trace/*/*.h common/base/*.h common/vendor/*.h)
+HEADERS := $(wildcard tools/trace/*/*.h common/base/*.h common/base/*.def common/vendor/*.h)
 FLAGS := -std=c11 -O2 -I. -D_GNU_SOURCE -Wall -Wextra -Wno-missing-field-initializers \
     $(if $(filter 1,$(WERROR)),-Werror) -fPIC -fvisibility=hidden -shared -Wl,-z,defs,-z,nodelete
 

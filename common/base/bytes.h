@@ -23,7 +23,8 @@ struct byte_sizes {
     int64_t largest;
 };
 
-/* What --size was given, or else `defaults`, which has commas between its sizes. */
+/* What --size was given, or else `defaults`, which has commas between its sizes. For users'
+ * programs that have no `struct benchmark`. */
 struct byte_sizes byte_sizes_parse(const struct list *typed, const char *defaults);
 
 #endif

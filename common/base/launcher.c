@@ -29,11 +29,8 @@ const char *local_rank_variable(void) {
 static const struct launcher {
     const char *local_rank, *rank, *count;
 } launchers[] = {
-    {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-    {"MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
-    {"MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE"},
-    {"FLUX_TASK_LOCAL_ID", "FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
-    {"SLURM_LOCALID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+#define LAUNCHER(local_rank, rank, count) {#local_rank, #rank, #count},
+#include "common/base/launchers.def"
 };
 
 static const struct launcher *launcher(void) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/base/allocate.h"
+#include "common/driver/declaration.h"
 
 enum { MOST_CASES = 100000 };
 static const int64_t LARGEST_SIZE = INT32_MAX; /* so that its square is safe in an int64_t */
@@ -25,61 +26,9 @@ static const struct variant *variant_at(size_t index) {
     return variant->name ? variant : NULL;
 }
 
-static void require_declared(bool declared, const char *what) {
-    if (!declared) {
-        fail(EXIT_FAILED, "this benchmark can't be measured: %s.", what);
-    }
-}
-
-static void check_metrics(const struct metric *metrics) {
-    require_declared(metrics && metrics->name, "it declares no metric");
-    for (const struct metric *metric = metrics; metric->name; metric++) {
-        require_declared(metric->unit, "a metric has no unit");
-        require_declared(metric->kind == METRIC_READING || metric->scale > 0,
-                         "a metric has no scale");
-        require_declared(metric->kind != METRIC_RATE || metric->work, "a rate has no work");
-        require_declared(metric->kind != METRIC_READING || metric->read ||
-                             request.benchmark->report,
-                         "a reading has no function to read it");
-        require_declared(metric->timing >= 0 && metric->timing < MOST_TIMINGS,
-                         "a metric's timing is neither 0 nor 1");
-    }
-}
-
-static const char *control_name(const struct variant *variant) {
-    const char *name = variant->control ? variant->control : request.benchmark->control;
-    return name ? name : "";
-}
-
-static const struct variant *device_variant(const char *name) {
-    const struct variant *variant = request.benchmark->variants;
-    while (variant->name && (variant->on_host || strcmp(variant->name, name) != 0)) {
-        variant++;
-    }
-    return variant->name ? variant : NULL;
-}
-
-static void check_declaration(const struct benchmark *benchmark) {
-    require_declared(benchmark->name && benchmark->purpose, "it has no name or no purpose");
-    message_set_program(benchmark->name);
-    require_declared(benchmark->check, "it has no check");
-    require_declared(benchmark->variants && benchmark->variants->name, "it has no variant");
-    check_metrics(benchmark->metrics);
-    for (const struct variant *variant = benchmark->variants; variant->name; variant++) {
-        require_declared(variant->summary, "a variant has no summary");
-        require_declared(variant->launch || benchmark->launch || variant->kernels[F32] ||
-                             variant->kernels[F64],
-                         "a variant has nothing to launch");
-        check_metrics(variant->metrics ? variant->metrics : benchmark->metrics);
-        require_declared(!control_name(variant)[0] || device_variant(control_name(variant)),
-                         "a control names no variant for a device");
-    }
-}
-
 static size_t take_flags(const struct flag *flags) {
     size_t count = 0;
     for (; flags && flags[count].name; count++) {
-        require_declared(count < MOST_FLAGS, "it has more than 16 flags");
         request.flags[count] = flags[count];
         request.flags[count].value = &request.flag_texts[count];
         request.flag_texts[count] = flags[count].usual;
@@ -90,7 +39,7 @@ static size_t take_flags(const struct flag *flags) {
 const struct options *cases_read_request(const struct benchmark *benchmark, int argc, char **argv) {
     static char size_help[160];
     request.benchmark = benchmark;
-    check_declaration(benchmark);
+    declaration_check(benchmark);
     const char *sizes = benchmark->default_sizes, *on_cpu = benchmark->default_cpu_sizes;
     if (sizes) {
         append(size_help, sizeof size_help, "sizes (default: %s)", sizes);
@@ -236,7 +185,7 @@ struct cases cases_plan(struct devices devices) {
 }
 
 bool cases_control_of(const struct bench_case *c, struct bench_case *control) {
-    const struct variant *variant = device_variant(control_name(c->variant));
+    const struct variant *variant = declaration_control(request.benchmark, c->variant);
     if (!variant || variant == c->variant || c->options->no_control || c->device.is_host ||
         c->variant->on_all_devices) {
         return false;

@@ -37,6 +37,8 @@ typedef void child_device_check(const struct device *device, const struct option
  * has only its label, unless a CSV file would be replaced before that. */
 struct devices child_survey(const struct options *options, child_device_check *check,
                             bool case_checks);
+
+/* The same devices' labels, for users' programs that have no `struct benchmark`. */
 struct list child_devices(const struct options *options, child_device_check *check,
                           bool case_checks); /* their labels */
 

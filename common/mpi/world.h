@@ -1,4 +1,5 @@
-/* Starting and ending MPI, and agreeing among the ranks. */
+/* Starting and ending MPI, and agreeing among the ranks. The functions that take options or
+ * results also serve users' programs that have no `struct benchmark`. */
 #ifndef COMMON_MPI_WORLD_H
 #define COMMON_MPI_WORLD_H
 

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/base/larger.h"
 #include "tools/doctor/words.h"
 
 struct bus {
@@ -135,15 +136,11 @@ static void check_files(struct report *report, bool expected, bool cuda_works) {
     }
 }
 
-static int larger(int a, int b) {
-    return a > b ? a : b;
-}
-
 int check_hardware(struct report *report, int cuda_gpus, bool any_vendor) {
     const struct bus bus = scan_bus();
     const int in_kernel =
-        larger(match_count("/proc/driver/nvidia/gpus/*"), match_count("/dev/nvidia[0-9]*"));
-    const int gpus = larger(bus.nvidia_gpus, larger(in_kernel, cuda_gpus));
+        (int)larger(match_count("/proc/driver/nvidia/gpus/*"), match_count("/dev/nvidia[0-9]*"));
+    const int gpus = (int)larger(bus.nvidia_gpus, larger(in_kernel, cuda_gpus));
     const char *none = gpus ? "no GPU shows here, as in some guests and containers" : "no GPU";
     report_check(report, "PCI bus", bus.nvidia_gpus ? OK : NOTE,
                  bus.listing[0] ? bus.listing : none);

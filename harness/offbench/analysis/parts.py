@@ -63,7 +63,7 @@ def _section(module: ModuleType, rows: Sequence[Row]) -> Section | None:
 
 
 def parts(rows: Sequence[Row], programs: Mapping[str, Declared]) -> list[Part]:
-    """For each benchmark with a value: matmul, the other kernels, and then the rest, as they ran."""
+    """For each benchmark with a value: matmul, the other kernels, and then the rest."""
     rows = in_order(rows, programs)
     measured = list(dict.fromkeys(figure.row.benchmark for figure in figures(rows)))
     measured.sort(key=lambda benchmark: benchmark != "matmul")

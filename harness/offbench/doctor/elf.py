@@ -84,6 +84,11 @@ def symbols(path: Path, is_wanted: Callable[[str], bool]) -> dict[int, str]:
         return {}
 
 
+def outlined_functions(path: Path) -> dict[int, str]:
+    """Those into which GCC moved the bodies of constructs."""
+    return symbols(path, lambda name: "_omp_fn" in name)
+
+
 def _mapped(path: Path) -> mmap.mmap:
     try:
         status = path.stat()

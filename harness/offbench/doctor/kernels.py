@@ -136,5 +136,5 @@ def _gcc_device_table(memory: Pointers) -> int:
 def _gcc_host_kernels(file: Elf, memory: Pointers, table: range) -> list[Place]:
     """Empty for a stripped file."""
     addresses = {memory.pointer(memory.address_of(offset)) for offset in table[::_POINTER]}
-    outlined = elf.symbols(file.path, lambda name: "_omp_fn" in name)
+    outlined = elf.outlined_functions(file.path)
     return [place_of(name) for address, name in outlined.items() if address in addresses]

@@ -45,7 +45,7 @@ STYLE = {
     "svg.fonttype": "none",  # Outlines would make a page three times the size.
     "svg.hashsalt": "offbench",
 }
-# Half of Matplotlib's SVG: names of groups, turns by no angle, digits past a thousandth, and layout.
+# Half of Matplotlib's SVG: names of groups, turns by no angle, excess digits, and indents.
 _NEEDLESS = re.compile(rb'(?<=<g) id="[^"]*"| transform="rotate\(-0 [^"]*"|(?<=\.\d{3})\d+|\n *$')
 
 

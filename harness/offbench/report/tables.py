@@ -34,7 +34,7 @@ def _value_row(figure: Figure) -> list[str]:
 
 def _with_room(found: Sequence[Figure]) -> set[Figure]:
     """Each variant's largest size, then its next, and so on. Times on the device come last."""
-    turns = {}
+    turns: dict[Figure, tuple[bool, int]] = {}
     for own in grouped(found, lambda f: (f.place, f.row.benchmark, f.row.variant)).values():
         sizes = sorted({figure.row.size for figure in own}, key=magnitude, reverse=True)
         turns |= {f: (f.row.metric == DEVICE_TIME, sizes.index(f.row.size)) for f in own}

@@ -1,4 +1,4 @@
-"""Headings, paragraphs and labelled lines, with no spaces at their ends for a pasted copy to keep."""
+"""Headings, paragraphs and labelled lines, without the padding that a pasted copy would keep."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""The summary, which a run prints when it ends: one screen, and then any details that are wanted."""
+"""The summary, which a run prints when it ends: one screen, and then any details wanted."""
 
 import shlex
 from collections import Counter

@@ -16,13 +16,8 @@ from offbench.errors import UsageError
 _PREFIX = ".offbench-trace-"
 _LAUNCHERS = re.compile(r"(mpirun|mpiexec|srun|flux|prterun|aprun|jsrun)\b")
 _SCHEDULER_JOBS = ("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_URI")
-_RANKS = {  # Slurm comes last: a launcher inside a job passes the job's own variables on.
-    "OMPI_COMM_WORLD_RANK": "OMPI_COMM_WORLD_SIZE",
-    "MV2_COMM_WORLD_RANK": "MV2_COMM_WORLD_SIZE",
-    "PMI_RANK": "PMI_SIZE",
-    "FLUX_TASK_RANK": "FLUX_JOB_SIZE",
-    "SLURM_PROCID": "SLURM_STEP_NUM_TASKS",
-}
+_TABLE = Path(__file__).with_name("launchers.def").read_text()
+_RANKS = dict(re.findall(r"^LAUNCHER\(\w+, (\w+), (\w+)\)$", _TABLE, re.MULTILINE))
 _JOB_NAMES = (
     "PMIX_NAMESPACE",
     "OMPI_MCA_ess_base_jobid",

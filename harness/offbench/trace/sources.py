@@ -59,7 +59,7 @@ def of_kernel(program: str, name: str) -> Source:
 @functools.cache
 def _outlined_in(program: str) -> dict[str, Source]:
     """By symbol. Of several with one name, the first."""
-    names = elf.symbols(Path(program), lambda name: "_omp_fn" in name)
+    names = elf.outlined_functions(Path(program))
     found = list(zip(names.values(), _looked_up(program, list(names), names), strict=False))
     return {name: source for name, source in reversed(found) if source}
 

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "common/base/larger.h"
 #include "tools/trace/record/layout.h"
 
 /* Call neither a runtime, the driver nor the loader while it is locked: they may call back. */
@@ -12,10 +13,6 @@ struct ledger *ledger_lock(void);
 void ledger_unlock(void);
 
 int64_t ledger_time(void);
-
-static inline int64_t larger(int64_t a, int64_t b) {
-    return a > b ? a : b;
-}
 
 /* These need the lock. */
 

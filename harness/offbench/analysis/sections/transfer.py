@@ -115,8 +115,8 @@ def _advice(jobs: dict[str, Figure]) -> Iterator[Advice]:
             times = slow.value / pinned.value
             yield Advice(
                 times,
-                f"A job on {bytes_text(size_of(slow))} takes {times_text(times)} as long from {kind} "
-                f"memory as from pinned, under {slow.row.config}.",
+                f"A job on {bytes_text(size_of(slow))} takes {times_text(times)} as long from "
+                f"{kind} memory as from pinned, under {slow.row.config}.",
                 cause,
                 "Pin large buffers, and keep them mapped (docs/transfer.md).",
             )
