@@ -98,7 +98,7 @@ class _Shared:
 
 @dataclass(frozen=True, kw_only=True)
 class Entry(_Shared):
-    """One `[[case]]` table. Each field with a rule is a key, which docs/running.md describes."""
+    """One `[[case]]` table. Each field with a rule is a key, which docs/suites.md describes."""
 
     origin: str
     folder: Path | None = None  # a user's own, outside bench/

@@ -1,4 +1,4 @@
-"""Seeded, simulated results. Run as a script, it prints the figures of docs/compare.md.
+"""Seeded, simulated results. Run as a script, it prints the figures of docs/statistics.md.
 
 PYTHONPATH=harness python3 harness/tests/compare/simulated_runs.py
 """
