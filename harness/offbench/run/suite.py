@@ -14,6 +14,7 @@ from offbench.run.entry import Entry
 MAX_CASES = 100_000
 MAX_CASE_LAUNCHES = 1_000_000
 DEFAULT = "default"
+MANAGED = "managed"
 OWN_FILE = "suite.toml"
 MAIN_BENCHMARK = "matmul"
 
@@ -45,6 +46,11 @@ def shipped() -> dict[str, Path]:
     return {path.stem: path for path in sorted(project.suites_folder().glob("*.toml"))}
 
 
+def _includable() -> list[str]:
+    """The suites to which benchmarks give cases. That of managed memory lists its own."""
+    return [name for name in shipped() if name != MANAGED]
+
+
 def benchmarks() -> dict[str, Path]:
     """The folders in bench/, the main one first."""
     files = [*project.ROOT.glob("bench/*/*.c"), *project.ROOT.glob(f"bench/*/{OWN_FILE}")]
@@ -69,7 +75,7 @@ def _keys_for(suite: str, table: dict[str, Any], origin: str) -> dict[str, Any]:
             raise ValueError("a table such as { sizes = 64 }")
         return entry.checked(keys, entry.KEYS, origin)
 
-    names = list(shipped())
+    names = _includable()
     rules = dict.fromkeys(names, for_one_suite) | {"suites": entry.list_of(entry.choice(*names))}
     values = entry.checked(table, rules | entry.KEYS, origin)
     return {k: v for k, v in values.items() if k not in names} | dict(values.get(suite, {}))
@@ -93,7 +99,8 @@ def parse(
 ) -> Suite:
     origin = f"suite {name}"
     top, tables = _parse_toml(text, origin)
-    shared = entry.checked(top, entry.SHARED_KEYS | {"include": entry.choice(*shipped())}, origin)
+    rules = entry.SHARED_KEYS | {"include": entry.choice(*_includable())}
+    shared = entry.checked(top, rules, origin)
     entries: list[Entry] = []
     if suite := shared.pop("include", ""):
         entries += (e for each in included.items() for e in _included(suite, *each, shared))
