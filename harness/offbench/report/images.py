@@ -125,11 +125,12 @@ def _titled_apart(panels: Sequence[Bars | Lines]) -> list[Bars | Lines]:
         for p in panels
     ]
     telling = {title: differing(map(traits, same)) for title, same in clashing(panels).items()}
-    return [
-        dataclasses.replace(p, title=joined(p.title, *words, by=", "))
-        for p in panels
-        for words in [filter(telling.get(p.title, ()).__contains__, traits(p))]
-    ]
+
+    def title(panel: Bars | Lines) -> str:
+        words = (trait for trait in traits(panel) if trait in telling.get(panel.title, ()))
+        return joined(panel.title, *words, by=", ")
+
+    return [dataclasses.replace(panel, title=title(panel)) for panel in panels]
 
 
 def _scaled(panel: Bars | Lines, panels: Sequence[Bars | Lines]) -> Bars | Lines:

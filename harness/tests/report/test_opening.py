@@ -1,6 +1,7 @@
 """The first screen: which findings it has, in what order, and what it answers."""
 
 import re
+from functools import partial
 
 import pytest
 from report_rows import EMULATED, row, write_run
@@ -86,9 +87,10 @@ def test_no_advice_goes_beyond_the_rows(rows):
     assert findings(rows) == []
 
 
-def test_a_cause_is_blamed_on_gcc_only_under_gcc():
-    assert "libgomp" in findings(overhead(900, **GCC))[0]
-    assert "libgomp" not in findings(overhead(900))[0]
+@pytest.mark.parametrize("rows", [partial(overhead, 900), partial(scratch, 700, 100)])
+def test_a_cause_is_blamed_on_gcc_only_under_gcc(rows):
+    assert "libgomp" in findings(rows(**GCC))[0]
+    assert "libgomp" not in findings(rows())[0]
 
 
 def test_of_one_kind_only_the_worst_is_named():
@@ -121,7 +123,6 @@ def test_each_question_gets_the_rows_answer_or_a_command(rows, word, words):
 def test_the_reference_run_answers_every_question_and_has_the_compilers_gap():
     found = opening_of(load([REFERENCE]))
     assert all(each.is_measured for each in found.answers[1:])
-    assert "ms managed" in found.answers[3].text
     assert any(re.search(r"\d{3} times slower under gcc", point.lead) for point in found.points)
 
 

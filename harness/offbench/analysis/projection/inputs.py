@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import filterfalse
 
 from offbench.analysis.cases import ALL_DEVICES
 from offbench.analysis.crossover import RESIDENT
@@ -86,6 +85,12 @@ def _link(found: Sequence[Figure], variants: Sequence[str]) -> tuple[Figure | No
     return min(same, key=size_of, default=None), largest
 
 
+def _shares_a_gpu(figure: Figure) -> bool:
+    row = figure.row
+    has_own_node = figure.param("nodes") == str(row.ranks)
+    return row.device_kind == "gpu" and not (facts.has_own_gpus(row) or has_own_node)
+
+
 def inputs_of(
     found: Sequence[Figure], real_type: str, variants: Sequence[str] = AS_IN_MPI_MATMUL
 ) -> Inputs:
@@ -95,12 +100,8 @@ def inputs_of(
     """
     usable = [figure for figure in found if figure.value > 0]
     own = select(usable, device_kind="gpu") or usable
-    shared = [
-        figure
-        for figure in select(own, benchmark="mpi-exchange", device_kind="gpu")
-        if not facts.has_own_gpus(figure.row) and figure.param("nodes") != str(figure.row.ranks)
-    ]
-    latency, bandwidth = _link(list(filterfalse(set(shared).__contains__, own)), variants)
+    exchanges = select(own, benchmark="mpi-exchange")
+    latency, bandwidth = _link([f for f in exchanges if not _shares_a_gpu(f)], variants)
     memory = fastest(select(own, benchmark="stream", variant="add", unit="GB/s"))
     kernel = _kernel(own, real_type)
     return Inputs(
@@ -108,6 +109,6 @@ def inputs_of(
         latency=_measured(latency),
         bandwidth=_measured(bandwidth),
         memory=_measured(memory),
-        no_link=facts.sharing(figure.row for figure in shared),
+        no_link=facts.sharing(f.row for f in exchanges if _shares_a_gpu(f)),
         is_of_a_cpu=bool(kernel and kernel.place.kind != "gpu"),
     )

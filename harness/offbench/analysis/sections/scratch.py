@@ -86,7 +86,9 @@ def _advice(own: Sequence[Figure]) -> Iterator[Advice]:
                 greedy.value / lean.value,
                 f"A private array of {_array(greedy)} takes {greedy.value:,.0f} MiB under "
                 f"{greedy.row.config}.",
-                "Each thread that the GPU can hold gets a stack that large.",
+                "libgomp keeps a stack for each warp that it launches."
+                if greedy.place.is_gcc
+                else "Each thread that the GPU can hold gets a stack that large.",
                 f"Slices of one allocation do the same work in {lean.value:,.0f} MiB "
                 "(docs/scratch.md).",
             )
