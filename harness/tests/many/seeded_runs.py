@@ -73,8 +73,17 @@ def print_cost(command, paths, folder):
     )
 
 
+def print_report_cost(paths, folder):
+    page = folder / "page.html"
+    status, seconds, _, _ = cost_of("report", *paths, "-o", page)
+    assert status == 0
+    print(f"report, {len(paths)} runs: {seconds:.1f} s, {page.stat().st_size / 2**20:.2f} MiB")
+
+
 def main():
     print_rates()
+    with tempfile.TemporaryDirectory() as folder:
+        print_report_cost([support.REFERENCE], Path(folder))
     rows = [row for row in read_rows(support.OLD_REFERENCE) if row.launch == 1]
     print(f"{5 * len(rows)} rows a run")
     for command in ("history", "fleet"):
@@ -94,6 +103,7 @@ def main():
                 paths.append(run_folder(Path(folder, f"run{n}"), own, n))
             for count in (50, 100, 200):
                 print_cost(command, paths[:count], Path(folder))
+            print_report_cost(paths[:50], Path(folder))
 
 
 if __name__ == "__main__":
