@@ -33,7 +33,7 @@ class Plot(NamedTuple):
 
 
 def _svg(plot: Plot, history: History) -> bytes:
-    title = wrapped(plot.title, _WIDTH - 8, FONT + 1, bold=True, most=2)
+    title = wrapped(plot.title, _WIDTH - 8, FONT + 1, bold=True, most=3)
     subtitle = wrapped(plot.subtitle, _WIDTH - 8, SMALL)
     top = (len(title) * (FONT + 1) + len(subtitle) * SMALL) * LEADING + 14
     canvas = Canvas(_WIDTH, top + _DEPTH + _BELOW)
@@ -62,9 +62,9 @@ def _change_plot(history: History, curve: Curve, changes: Sequence[Change]) -> P
         f"{change.shape.kind} of {ratio_text(change.ratio)}, {tables.when(history, change)}"
         for change in sorted(changes, key=lambda change: change.shape)
     )
-    subtitle = joined(f"{curve.unit}, {tables.where(history, curve.place)}", *said, by="; ")
+    title = f"{metric_label(curve.case)}, {tables.where(history, curve.place)}"
     runs = [point.run for point in curve.points]
-    return Plot(metric_label(curve.case), subtitle, runs, curve.values, changes[0].fitted)
+    return Plot(title, joined(curve.unit, *said, by="; "), runs, curve.values, changes[0].fitted)
 
 
 def _whole(curve: Curve) -> str:

@@ -1,6 +1,7 @@
 """`offbench history` on seeded nights."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -186,6 +187,14 @@ def test_bad_input(offbench):
     ]
     assert "none has more than 1" in offbench("history", *cards, expect=2)
     assert not Path("history.html").exists()
+
+
+def test_a_case_that_changed_under_two_configs_has_two_titles(offbench, monkeypatch):
+    monkeypatch.setattr(page, "MOST_PLOTS", 2)
+    rows = [replace(row, config=name) for row in SMALL_SUITE for name in ("one", "two")]
+    offbench("history", *nights(12, slower_from(6), lambda _: rows), "-o", "page.html")
+    titles = re.findall(r'alt="overhead region3 us, (\w+) on [^;]*;', Path("page.html").read_text())
+    assert sorted(titles) == ["one", "two"]
 
 
 def test_the_page_plots_the_changes_and_keeps_text_as_text(offbench):
