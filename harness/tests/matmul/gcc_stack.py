@@ -1,0 +1,48 @@
+"""How much stack GCC's kernels need on the GPU, read from a program's PTX."""
+
+import re
+import shutil
+
+import pytest
+import support
+
+PROGRAMS = ["matmul", "stencil", "reduce", "scan", "histogram", "spmv", "batched", "nbody"]
+# A thread has 1 KiB. libgomp's entry takes up to 72 bytes of it, and a driver's assembler may spill
+# a little more than this one.
+MOST_THREAD_BYTES = 1024 - 128
+MOST_LANE_BYTES = 128
+
+
+def kernels_of(config, program):
+    binary = support.program(config, program).read_bytes()
+    modules = re.findall(rb"// BEGIN PREAMBLE[^\0]*", binary)
+    return next(module for module in modules if b"_f64$_omp_fn" in module).decode()
+
+
+def thread_bytes(ptx, folder):
+    """By kernel, along its deepest chain of calls."""
+    fetched = sorted((support.ROOT / ".tools").glob("cuda-*/bin/ptxas"))
+    ptxas = fetched[0] if fetched else shutil.which("ptxas") or pytest.skip("no ptxas")
+    (folder / "kernels.ptx").write_text(ptx)
+    log = support.run(ptxas, "-v", "-c", "-arch=sm_90", "kernels.ptx", cwd=folder).stderr
+    frames = {name: int(size) for name, size in re.findall(r"for (\S+)\s+(\d+) bytes stack", log)}
+    parts = re.split(r"// BEGIN (?:GLOBAL )?FUNCTION DEF: (\S+)", ptx)
+    bodies = dict(zip(parts[1::2], parts[2::2], strict=True))
+
+    def deepest(name):
+        inner = set(re.findall(r"[\w$]+", bodies[name].partition("\n}")[0])) & bodies.keys()
+        return frames[name] + max(map(deepest, inner - {name}), default=0)
+
+    return {name: deepest(name) for name in bodies if name.endswith("$impl")}
+
+
+def assert_kernels_fit(config, program, folder):
+    """Or they fault on the GPU. Nothing guards the end of a lane's stack."""
+    ptx = kernels_of(config, program)
+    needs = thread_bytes(ptx, folder)
+    assert max(needs.values()) > 128
+    too_deep = {name: size for name, size in needs.items() if size > MOST_THREAD_BYTES}
+    assert not too_deep, too_deep
+    assert "%simtstack_ar" in ptx
+    taken = re.findall(r"%simtstack_ar \+ \d+;\s*sub\.u64 %\w+, ?%\w+, ?(\d+);", ptx)
+    assert max(map(int, taken), default=0) <= MOST_LANE_BYTES, (program, taken)
