@@ -19,6 +19,15 @@ def test_each_case_has_its_own_process_and_launches_are_interleaved(tmp_path):
     assert len(node.calls()) == 4
 
 
+@pytest.mark.parametrize(
+    ("where", "is_named"), [("on = 'gpu'", True), ("when = 'gpu'", True), ("on = 'host'", False)]
+)
+def test_a_suite_that_needs_a_gpu_says_that_there_is_none(tmp_path, where, is_named):
+    said = Node(tmp_path, LAPTOP).run(case("tuned", where), "--device", 0, expect=2).stderr
+    assert "has no case" in said
+    assert ("need a GPU, and none was found" in said) == is_named
+
+
 def test_a_sweep_shares_a_process_and_a_repeated_case_runs_once(tmp_path):
     node = Node(tmp_path)
     sweep = case("tuned", "sizes = [1, 2, 3]\ntogether = ['sizes']")
