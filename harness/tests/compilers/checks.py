@@ -10,6 +10,7 @@ import sys
 
 import pytest
 import support
+from matmul import gcc_stack
 
 from offbench import images
 from offbench.doctor import application
@@ -58,28 +59,51 @@ def diagnosed_sm():
     return int((cuda.detected_arch() or GPUS).rpartition("sm_")[2])
 
 
+def cc(config, *words, cwd):
+    command = [sys.executable, support.ROOT / "offbench", "cc", "--config", config]
+    done = support.run(*command, *words, timeout=900, cwd=cwd)
+    assert done.returncode == 0, done.stderr
+
+
 def unified_memory_check(config, folder):
     """The doctor's word on a program that requires it, for a node that it can't ask."""
     source, app = folder / "unified.c", folder / "unified"
     source.write_text(UNIFIED)
-    command = [sys.executable, "offbench", "cc", "--config", config, source, "-o", app]
-    assert support.run(*command, cwd=support.ROOT).returncode == 0
+    cc(config, source, "-o", app, cwd=folder)
     checks = application.diagnose(app, diagnosed_sm()).checks
     return next(check.status for check in checks if check.name == "requirements")
+
+
+def kernels_that_take_a_pointer_for_the_stack(config, benchmark, folder):
+    """A kernel's own stack needs no conversion, so what it converts lies elsewhere: it faults."""
+    objects = (support.BUILD / config / "obj" / "omp" / "bench" / benchmark).rglob("*.o")
+    cc(config, "-O3", "-shared", "-Wl,--save-temps", *objects, "-o", benchmark, cwd=folder)
+    (ptx,) = folder.glob(f"{benchmark}.nvptx64.sm_{diagnosed_sm()}.s")
+    kernels = re.findall(r"\.entry (\S+)\((.*?)\n}\n", ptx.read_text(), re.DOTALL)
+    assert kernels
+    return [name for name, body in kernels if "cvta.to.local" in body]
 
 
 def clang_21(folder):
     assert images.cubins(on_a_gpu_or_else_the_host("clang-21", "clang-nvptx-21.1.8", folder))
     assert unified_memory_check("clang-nvptx-21.1.8", folder) == "note"
+    for name in (benchmark.name for benchmark in (support.ROOT / "bench").iterdir()):
+        assert kernels_that_take_a_pointer_for_the_stack("clang-nvptx-21.1.8", name, folder) == []
+
+
+def later_gcc(compiler, config, folder):
+    assert images.from_gcc(on_a_gpu_or_else_the_host(compiler, config, folder))
+    for program in gcc_stack.PROGRAMS:
+        gcc_stack.assert_kernels_fit(config, program, folder)
 
 
 def gcc_14(folder):
-    assert images.from_gcc(on_a_gpu_or_else_the_host("gcc-14", "gcc-nvptx-14.2.0", folder))
+    later_gcc("gcc-14", "gcc-nvptx-14.2.0", folder)
     assert unified_memory_check("gcc-nvptx-14.2.0", folder) == "fail"
 
 
 def gcc_16(folder):
-    assert images.from_gcc(on_a_gpu_or_else_the_host("gcc-16", "gcc-nvptx-16.2.0", folder))
+    later_gcc("gcc-16", "gcc-nvptx-16.2.0", folder)
     assert unified_memory_check("gcc-nvptx-16.2.0", folder) == "note"
 
 
