@@ -76,8 +76,10 @@ def unified_memory_check(config, folder):
 
 def kernels_that_take_a_pointer_for_the_stack(config, benchmark, folder):
     """A kernel's own stack needs no conversion, so what it converts lies elsewhere: it faults."""
-    objects = (support.BUILD / config / "obj" / "omp" / "bench" / benchmark).rglob("*.o")
-    cc(config, "-O3", "-shared", "-Wl,--save-temps", *objects, "-o", benchmark, cwd=folder)
+    listed = (support.BUILD / config / "obj" / f"{benchmark}.objects").read_text().split()
+    objects = [support.ROOT / name for name in listed]
+    keeping_ptx = ["-O3", "-Wl,--save-temps", "-Wl,--unresolved-symbols=ignore-all"]
+    cc(config, *keeping_ptx, *objects, "-o", benchmark, cwd=folder)
     (ptx,) = folder.glob(f"{benchmark}.nvptx64.sm_{diagnosed_sm()}.s")
     kernels = re.findall(r"\.entry (\S+)\((.*?)\n}\n", ptx.read_text(), re.DOTALL)
     assert kernels
