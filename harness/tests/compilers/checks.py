@@ -96,7 +96,8 @@ def clang_21(folder):
 def later_gcc(compiler, config, folder):
     assert images.from_gcc(on_a_gpu_or_else_the_host(compiler, config, folder))
     for program in gcc_stack.PROGRAMS:
-        gcc_stack.assert_kernels_fit(config, program, folder)
+        gcc_stack.assert_lanes_fit(config, program)
+        gcc_stack.assert_threads_fit(config, program, folder)
 
 
 def gcc_14(folder):

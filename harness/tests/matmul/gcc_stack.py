@@ -36,13 +36,17 @@ def thread_bytes(ptx, folder):
     return {name: deepest(name) for name in bodies if name.endswith("$impl")}
 
 
-def assert_kernels_fit(config, program, folder):
-    """Or they fault on the GPU. Nothing guards the end of a lane's stack."""
-    ptx = kernels_of(config, program)
-    needs = thread_bytes(ptx, folder)
-    assert max(needs.values()) > 128
+def assert_threads_fit(config, program, folder):
+    """Or they fault on the GPU."""
+    needs = thread_bytes(kernels_of(config, program), folder)
+    assert max(needs.values()) > 256
     too_deep = {name: size for name, size in needs.items() if size > MOST_THREAD_BYTES}
     assert not too_deep, too_deep
+
+
+def assert_lanes_fit(config, program):
+    """Nothing guards the end of a lane's stack."""
+    ptx = kernels_of(config, program)
     assert "%simtstack_ar" in ptx
     taken = re.findall(r"%simtstack_ar \+ \d+;\s*sub\.u64 %\w+, ?%\w+, ?(\d+);", ptx)
     assert max(map(int, taken), default=0) <= MOST_LANE_BYTES, (program, taken)
