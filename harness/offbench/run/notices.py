@@ -52,8 +52,9 @@ def introduce(plan: Plan, folder: str, console: Console) -> str:
 def no_case(plan: Plan, configs: list[str]) -> str:
     names = ", ".join(dict.fromkeys(configs))
     said = f"suite {plan.suite.name} has no case for --device {plan.options.device} with {names}."
-    for_gpus = {entry.when == "gpu" or entry.on == ("gpu",) for entry in plan.suite.entries}
-    if for_gpus == {True} and plan.targets and not has_gpu(plan.targets):
+    entries = plan.suite.entries
+    needs_gpu = entries and all(entry.when == "gpu" or entry.on == ("gpu",) for entry in entries)
+    if needs_gpu and plan.targets and not has_gpu(plan.targets):
         return f"{said} Its cases need a GPU, and none was found: offbench doctor says why."
     return said
 
