@@ -136,8 +136,10 @@ def _report(folder: RunFolder, write_report: ReportWriter) -> str:
     later = f"offbench report {shlex.quote(shown(folder.path))}"
     try:
         write_report([folder.path], folder.path / REPORT)
-    except ImportError as error:
+    except ModuleNotFoundError as error:
         return f"none, as the Python library {error.name} is missing. With it, run: {later}"
+    except ImportError as error:
+        return f"none, as a Python library does not load: {error}. Once it does, run: {later}"
     except OffbenchError as error:
         return f"none: {error}"
     return shown(folder.path / REPORT)

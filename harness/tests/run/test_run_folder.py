@@ -38,6 +38,13 @@ def test_without_matplotlib_the_run_says_why_there_is_no_report(tmp_path):
     assert node.column("status") == ["ok"]
 
 
+def test_a_library_that_is_there_but_does_not_load_is_not_called_missing(tmp_path):
+    node = Node(tmp_path)
+    node.script("harness/matplotlib.py", "raise ImportError('GLIBCXX_3.4.29 not found')")
+    assert "does not load: GLIBCXX_3.4.29 not found" in node.run(case("tuned")).stdout
+    assert node.column("status") == ["ok"]
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_resume_neither_repeats_nor_loses_a_case(tmp_path, number):
     node = Node(tmp_path)
