@@ -15,6 +15,7 @@ from offbench.results.row import Row
 
 NAMES = ("variant", "kernel")  # the columns that hold no figure
 CONFIGS_ACROSS = 2  # what fits in 80 columns
+WIDEST_HEADING = 14  # that fits there once for each config and type
 
 Located = Sequence[tuple[Place, Row]]
 
@@ -23,12 +24,19 @@ def plain(text: str, style: str = "") -> Text:
     return Text("\n".join(map(printable, text.split("\n"))), style)
 
 
-def table_of(labels: Sequence[str], columns: Iterable[tuple[str, str]]) -> Table:
+def _broken(name: str) -> str:
+    """On several lines if it is long, cut after a hyphen and not inside a word or a version."""
+    cut = name.rfind("-", 0, WIDEST_HEADING) + 1
+    return f"{name[:cut]}\n{_broken(name[cut:])}" if cut and len(name) > WIDEST_HEADING else name
+
+
+def table_of(labels: Sequence[str], columns: Sequence[tuple[str, str]]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for label in labels:
         table.add_column(label, justify="left" if label in NAMES else "right", overflow="fold")
-    for column in columns:
-        table.add_column(plain(joined(*column, by="\n")), justify="right", overflow="fold")
+    for name, detail in columns:
+        heading = joined(_broken(name) if len(columns) > CONFIGS_ACROSS else name, detail, by="\n")
+        table.add_column(plain(heading), justify="right", overflow="fold")
     return table
 
 

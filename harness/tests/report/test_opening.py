@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 import pytest
-from report_rows import EMULATED, row, write_run
+from report_rows import EMULATED, ladder, row, write_run
 from support import OLD_REFERENCE, REFERENCE
 
 from offbench.analysis.opening import opening_of
@@ -150,3 +150,14 @@ def test_a_failure_comes_before_any_figure(tmp_path, capsys):
     assert main(["summary", str(write_run(tmp_path, rows))]) == 0
     text = capsys.readouterr().out
     assert text.index("SIGSEGV") < text.index("best reference")
+
+
+@pytest.mark.parametrize("ending", ["21.1.8", "patched"])
+def test_a_long_configs_heading_breaks_only_at_a_hyphen(tmp_path, capsys, monkeypatch, ending):
+    monkeypatch.setenv("COLUMNS", "80")
+    rows = ladder() + ladder(f"clang-nvptx-{ending}")
+    assert main(["summary", "--all", str(write_run(tmp_path, rows))]) == 0
+    blocks = capsys.readouterr().out.split("\n\n")
+    for title in ("matmul on GPU 0", "The CPU beside GPU 0"):
+        (table,) = (block for block in blocks if block.startswith(title))
+        assert table.count(ending) == 2, table
