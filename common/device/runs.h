@@ -42,13 +42,22 @@ ALWAYS_INLINE void load_run(real to[RUN], const real *from) {
     }
 }
 
+/* GCC 16 keeps a union that is filled piece by piece in memory, which the lanes of a `simd` loop
+ * share. So a shift joins two floats. */
+ALWAYS_INLINE uint64_t half_of(const real from[RUN / 2]) {
+#if REAL_BITS == 32
+    union word {
+        real value;
+        uint32_t bits;
+    };
+    return (union word){from[0]}.bits | (uint64_t)(union word){from[1]}.bits << 32;
+#else
+    return (union half_run){.at = {from[0]}}.bits;
+#endif
+}
+
 ALWAYS_INLINE void store_run(real *to, const real from[RUN]) {
-    union half_run first, second;
-    UNROLLED for (int e = 0; e < RUN / 2; e++) {
-        first.at[e] = from[e];
-        second.at[e] = from[RUN / 2 + e];
-    }
-    *(volatile whole_run *)to = (whole_run){first.bits, second.bits};
+    *(volatile whole_run *)to = (whole_run){half_of(from), half_of(from + RUN / 2)};
 }
 #else
 /* Clang may move a struct piece by piece, but never a vector. nvcc has no such vectors. */

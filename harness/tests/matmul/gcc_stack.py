@@ -6,7 +6,8 @@ import shutil
 import pytest
 import support
 
-PROGRAMS = ["matmul", "stencil", "reduce", "scan", "histogram", "spmv", "batched", "nbody"]
+APPLICATIONS = ["stencil", "reduce", "scan", "histogram", "spmv", "batched", "nbody"]
+PROGRAMS = ["matmul", "stream", *APPLICATIONS]
 # A thread has 1 KiB. libgomp's entry takes up to 72 bytes of it, and a driver's assembler may spill
 # a little more than this one.
 MOST_THREAD_BYTES = 1024 - 128
@@ -19,6 +20,11 @@ def kernels_of(config, program):
     return next(module for module in modules if b"_f64$_omp_fn" in module).decode()
 
 
+def functions_of(ptx):
+    parts = re.split(r"// BEGIN (?:GLOBAL )?FUNCTION DEF: (\S+)", ptx)
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
 def thread_bytes(ptx, folder):
     """By kernel, along its deepest chain of calls."""
     fetched = sorted((support.ROOT / ".tools").glob("cuda-*/bin/ptxas"))
@@ -26,8 +32,7 @@ def thread_bytes(ptx, folder):
     (folder / "kernels.ptx").write_text(ptx)
     log = support.run(ptxas, "-v", "-c", "-arch=sm_90", "kernels.ptx", cwd=folder).stderr
     frames = {name: int(size) for name, size in re.findall(r"for (\S+)\s+(\d+) bytes stack", log)}
-    parts = re.split(r"// BEGIN (?:GLOBAL )?FUNCTION DEF: (\S+)", ptx)
-    bodies = dict(zip(parts[1::2], parts[2::2], strict=True))
+    bodies = functions_of(ptx)
 
     def deepest(name):
         inner = set(re.findall(r"[\w$]+", bodies[name].partition("\n}")[0])) & bodies.keys()
@@ -50,3 +55,12 @@ def assert_lanes_fit(config, program):
     assert "%simtstack_ar" in ptx
     taken = re.findall(r"%simtstack_ar \+ \d+;\s*sub\.u64 %\w+, ?%\w+, ?(\d+);", ptx)
     assert max(map(int, taken), default=0) <= MOST_LANE_BYTES, (program, taken)
+
+
+def assert_lanes_share_no_variable(config, program):
+    """A warp has one frame. Lanes that write to a fixed place in it overwrite each other."""
+    bodies = functions_of(kernels_of(config, program))
+    with_lanes = {name: body for name, body in bodies.items() if "%simtstack_ar" in body}
+    assert with_lanes
+    sharing = [name for name, body in with_lanes.items() if re.search(r"st\.\S+ \[%frame", body)]
+    assert not sharing, sharing
