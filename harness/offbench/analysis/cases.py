@@ -154,6 +154,11 @@ def failures(rows: Sequence[Row]) -> list[Row]:
     return cases_with(rows, FAILED)
 
 
+def shared_note(rows: Sequence[Row]) -> str:
+    """The first row's note, called an example unless it is every row's."""
+    return "for example, " * any(row.note != rows[0].note for row in rows) + rows[0].note
+
+
 def kind_rank(kind: str) -> int:
     """GPUs come first, then emulated devices, then the host."""
     return KIND_ORDER.get(kind, len(KIND_ORDER))

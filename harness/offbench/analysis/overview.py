@@ -11,6 +11,7 @@ from offbench.analysis.cases import (
     failures,
     grouped,
     places,
+    shared_note,
 )
 from offbench.analysis.runs import Results
 from offbench.analysis.words import counted, listed
@@ -83,9 +84,15 @@ def _failure(alike: Sequence[Row]) -> str:
     others = f" and {counted(len(alike) - 1, 'more case')}" if len(alike) > 1 else ""
     device = {"": "", "host": " on the host"}.get(row.device, f" on device {row.device}")
     config = f" under {row.config}" if row.config else ""
-    note = row.note if len(row.note) <= 200 else row.note[:200] + "…"
+    note = shared_note(alike)
+    note = note if len(note) <= 200 else note[:200] + "…"
     reason = f": {note.rstrip('.')}" if note else ""
     return f"{case_label(row)}{others} {OUTCOMES[row.status]}{device}{config}{reason}."
+
+
+def _cause(row: Row) -> tuple[str, ...]:
+    """A program's wrong results go together, though each note has its own numbers."""
+    return row.status, row.config, row.device, row.benchmark if row.status == "wrong" else row.note
 
 
 def what_failed(rows: Sequence[Row]) -> tuple[str, list[str]]:
@@ -99,5 +106,5 @@ def what_failed(rows: Sequence[Row]) -> tuple[str, list[str]]:
     if skipped:
         verb = "was" if len(skipped) == 1 else "were"
         summary += f" {counted(len(skipped), 'case')} {verb} skipped."
-    causes = grouped(failed, lambda row: (row.status, row.config, row.device, row.note)).values()
+    causes = grouped(failed, _cause).values()
     return summary, [_failure(alike) for alike in list(causes)[:MOST_FAILURES]]

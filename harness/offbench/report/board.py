@@ -24,7 +24,7 @@ from offbench.output.canvas import (
 
 _COLOURS = dict(zip(WAYS, (GREY, BLUE, ORANGE), strict=True))
 _WIDTH, _NAMES, _VALUES = 160.0, 52.0, 30.0  # points: a column, and its text on each side
-_HEAD, _PITCH, _GAP, _FOOT = 42.0, 8.2, 4.0, 12.0
+_HEAD, _PITCH, _GAP, _FOOT = 40.0, 7.3, 3.2, 11.0
 _ROW = len(WAYS) * _PITCH + _GAP
 _TINY = SMALL - 0.7
 _MOST_ACROSS = 5

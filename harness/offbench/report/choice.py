@@ -12,7 +12,7 @@ from offbench.analysis.words import differing, joined
 
 # The room is counted in bars or points. Each takes about 0.4 KiB and 1.5 ms, and a panel's frame
 # as much as 25 of them.
-ROOM, _FRAME = 2400, 25
+ROOM, _FRAME = 2000, 25
 _USERS = -1  # the rank of the panels of their own sections, which are all drawn
 _FEWEST_BARS, _FEWEST_POINTS = 2, 3
 

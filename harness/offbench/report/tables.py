@@ -10,7 +10,7 @@ from offbench.analysis.runs import Results
 from offbench.analysis.sizes import magnitude, size_label
 from offbench.analysis.words import bytes_text, joined, number
 
-MOST_VALUES = 3500  # Each takes about 200 bytes.
+MOST_VALUES = 3000  # Each takes about 200 bytes.
 DEEPEST = 8  # levels of run.json that are shown
 RESULT = ("Variant", "Case", "Value", "Interval", "Metric")
 EVIDENCE = ("Where", "Launches", "Teams", "Threads", "Note")

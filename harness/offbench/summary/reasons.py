@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from rich.table import Table
 from rich.text import Text
 
-from offbench.analysis.cases import case_label, grouped
+from offbench.analysis.cases import case_label, grouped, shared_note
 from offbench.analysis.words import first_few
 from offbench.results.row import Row
 from offbench.summary.printing import labelled
@@ -31,8 +31,8 @@ def _cases(rows: Sequence[Row]) -> str:
 
 def _reason(rows: Sequence[Row]) -> str:
     """The rows' note or, where their notes differ only in figures, the words before those."""
-    note = rows[0].note
-    if any(row.note != note for row in rows) and (stem := re.match(r"[^\d:]+(?=:)", note)):
+    note, first = shared_note(rows), rows[0].note
+    if note != first and (stem := re.match(r"[^\d:]+(?=:)", first)):
         note = stem.group()
     return f"{_cases(rows)}: {textwrap.shorten(note, NOTE_WIDTH, placeholder='...')}"
 
