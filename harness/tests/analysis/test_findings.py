@@ -1,5 +1,6 @@
 """What the summary and the report may conclude from rows."""
 
+import re
 import sys
 
 import pytest
@@ -127,8 +128,9 @@ def test_every_compiler_on_a_gpu_has_its_findings_in_the_summary():
     done = support.run(
         sys.executable, support.ROOT / "offbench", "summary", "--all", support.REFERENCE
     )
-    for config in ("clang-nvptx", "gcc-nvptx"):
-        block = done.stdout.split(f"(NVIDIA H200) under {config}\n")[1].split("\n\n")[0]
+    blocks = re.findall(r"^Findings on GPU 0 .*\n((?:.+\n)+)", done.stdout, re.MULTILINE)
+    assert len(blocks) == 5
+    for block in blocks:
         programs = {line.split()[0] for line in block.splitlines() if line[0] != " "}
         assert programs >= {"matmul", "footprint", "overhead", "scratch", "stream", "transfer"}
 

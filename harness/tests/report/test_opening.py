@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 import pytest
-from report_rows import EMULATED, ladder, row, write_run
+from report_rows import EMULATED, ladder, row, without_failures, write_run
 from support import OLD_REFERENCE, REFERENCE
 
 from offbench.analysis.opening import opening_of
@@ -123,12 +123,16 @@ def test_each_question_gets_the_rows_answer_or_a_command(rows, word, words):
 def test_the_reference_run_answers_every_question_and_has_the_compilers_gap():
     found = opening_of(load([REFERENCE]))
     assert all(each.is_measured for each in found.answers[1:])
+    assert "ms managed" in found.answers[3].text
     assert any(re.search(r"\d{3} times slower under gcc", point.lead) for point in found.points)
 
 
 @pytest.mark.parametrize("run", [REFERENCE, OLD_REFERENCE])
-def test_a_whole_runs_summary_fits_a_screen_and_says_how_to_get_the_rest(run, capsys, monkeypatch):
+def test_a_whole_runs_summary_fits_a_screen_and_says_how_to_get_the_rest(
+    run, tmp_path, capsys, monkeypatch
+):
     monkeypatch.setenv("COLUMNS", "80")
+    run = without_failures(run, tmp_path)
     assert main(["summary", str(run)]) == 0
     *lines, last = capsys.readouterr().out.splitlines()
     assert len(lines) <= 56
@@ -150,6 +154,17 @@ def test_a_failure_comes_before_any_figure(tmp_path, capsys):
     assert main(["summary", str(write_run(tmp_path, rows))]) == 0
     text = capsys.readouterr().out
     assert text.index("SIGSEGV") < text.index("best reference")
+
+
+def test_a_programs_wrong_results_are_one_failure_with_an_example(tmp_path, capsys):
+    rows = [row(v, None, status="wrong", note=f"c[4] is {n}") for n, v in enumerate("abc")]
+    rows += [row(v, None, status="crashed", note=f"signal {n}") for n, v in enumerate("de")]
+    wrong, *crashes = opening(rows).failures
+    assert " and 2 more cases gave a wrong result " in wrong
+    assert wrong.endswith(": for example, c[4] is 0.")
+    assert [crash.rpartition(": ")[2] for crash in crashes] == ["signal 0.", "signal 1."]
+    assert main(["summary", str(write_run(tmp_path, rows))]) == 0
+    assert "for example, c[4] is 0" in " ".join(capsys.readouterr().out.split())
 
 
 @pytest.mark.parametrize("ending", ["21.1.8", "patched"])

@@ -29,10 +29,9 @@ def charts(reference):
 
 def test_five_compilers_on_four_gpus_fit_in_two_mebibytes(reference, tmp_path):
     (run,) = reference
-    on_gpu = [r for r in run.rows if r.device == "0" and r.config == "clang-nvptx"]
-    rows = run.rows + [replace(r, config=f"other{n}") for n in range(3) for r in on_gpu]
-    products = [r for r in rows if r.device == "0" and r.benchmark == "matmul"]
-    rows += [replace(r, device=number) for number in "123" for r in products]
+    assert len({r.config for r in run.rows}) == 5
+    products = [r for r in run.rows if r.device == "0" and r.benchmark == "matmul"]
+    rows = run.rows + [replace(r, device=number) for number in "123" for r in products]
     write_page([results_of("run", rows, run.description)], tmp_path / "page.html")
     assert (tmp_path / "page.html").stat().st_size < 2 * MIB
     text = Page(tmp_path / "page.html").text
