@@ -8,6 +8,7 @@ import support
 
 from offbench.analysis import runs
 from offbench.analysis.opening import opening_of
+from offbench.analysis.scoreboard import WAYS
 from offbench.analysis.words import percent
 from offbench.results import reader
 
@@ -31,12 +32,25 @@ def test_the_reference_run_has_every_program_on_a_gpu_under_every_compiler():
         assert {r.benchmark for r in rows if r.compiler == compiler and r.value} >= programs
 
 
-def test_the_readme_shows_the_reference_runs_scoreboard():
-    scores = opening_of(runs.load([support.REFERENCE])).scores
-    table = (support.ROOT / "README.md").read_text(encoding="utf-8").split("| Kernel |")[1]
-    lines = table.split("\n\n")[0].splitlines()[2:]
-    kernels = dict.fromkeys(score.kernel for score in scores)
-    assert [re.findall(r"[\d.]+", line) for line in lines] == [
-        [percent(score.share).rstrip("%") for score in scores if score.kernel == kernel]
-        for kernel in kernels
+def readme_scoreboard():
+    readme = (support.ROOT / "README.md").read_text(encoding="utf-8")
+    lines = re.search(r"^\| Kernel .*?(?=\n\n)", readme, re.MULTILINE | re.DOTALL)[0].splitlines()
+    (_, *compilers), _, *rows = [
+        [cell.strip(" `*") for cell in line.lower().split("|")[1:-1]] for line in lines
     ]
+    return {
+        (kernel, compiler, way): f"{share}%"
+        for kernel, *cells in rows
+        for compiler, cell in zip(compilers, cells, strict=True)
+        for way, share in zip(WAYS, cell.split(" / "), strict=True)
+        if share[0].isdigit()
+    }
+
+
+def test_the_readme_shows_the_reference_runs_scoreboard():
+    results = runs.load([support.REFERENCE])
+    compilers = {row.config: row.compiler.split(".")[0] for row in results[0].rows}
+    assert readme_scoreboard() == {
+        (score.kernel, compilers[score.place.config], score.way): percent(score.share)
+        for score in opening_of(results).scores
+    }
