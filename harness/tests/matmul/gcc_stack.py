@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 import support
+from applications import application_cases
 
-APPLICATIONS = ["stencil", "reduce", "scan", "histogram", "spmv", "batched", "nbody"]
-PROGRAMS = ["matmul", "stream", *APPLICATIONS]
+PROGRAMS = ["matmul", "stream", *application_cases.SIZES]
 # A thread has 1 KiB. libgomp's entry takes up to 72 bytes of it, and a driver's assembler may spill
 # a little more than this one.
 MOST_THREAD_BYTES = 1024 - 128
