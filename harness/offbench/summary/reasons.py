@@ -30,10 +30,10 @@ def _cases(rows: Sequence[Row]) -> str:
 
 
 def _reason(rows: Sequence[Row]) -> str:
-    """The rows' note or, where their notes differ only in figures, the words before those."""
-    note, first = shared_note(rows), rows[0].note
-    if note != first and (stem := re.match(r"[^\d:]+(?=:)", first)):
-        note = stem.group()
+    """The rows' note. Notes that differ in figures give their words before a colon, if any."""
+    notes_differ = len({row.note for row in rows}) > 1
+    stem = re.match(r"[^\d:]+(?=:)", rows[0].note)
+    note = stem.group() if notes_differ and stem else shared_note(rows)
     return f"{_cases(rows)}: {textwrap.shorten(note, NOTE_WIDTH, placeholder='...')}"
 
 
