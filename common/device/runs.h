@@ -7,6 +7,7 @@
 
 #include "common/base/compiler.h"
 #include "common/base/real.h"
+#include "common/device/bits.h"
 
 enum { RUN = 16 / sizeof(real) };
 
@@ -42,18 +43,12 @@ ALWAYS_INLINE void load_run(real to[RUN], const real *from) {
     }
 }
 
-/* GCC 16 keeps a union that is filled piece by piece in memory, which the lanes of a `simd` loop
- * share. So a shift joins two floats. */
 ALWAYS_INLINE uint64_t half_of(const real from[RUN / 2]) {
-#if REAL_BITS == 32
-    union word {
-        real value;
-        uint32_t bits;
-    };
-    return (union word){from[0]}.bits | (uint64_t)(union word){from[1]}.bits << 32;
-#else
-    return (union half_run){.at = {from[0]}}.bits;
-#endif
+    uint64_t half = 0;
+    UNROLLED for (int e = 0; e < RUN / 2; e++) {
+        half |= (uint64_t)(union real_bits){.value = from[e]}.bits << (e * REAL_BITS);
+    }
+    return half;
 }
 
 ALWAYS_INLINE void store_run(real *to, const real from[RUN]) {

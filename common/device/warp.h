@@ -3,6 +3,7 @@
 #define COMMON_WARP_H
 
 #include "common/base/real.h"
+#include "common/device/bits.h"
 #include "common/device/lanes.h"
 #include "common/device/ptx.h"
 
@@ -10,14 +11,15 @@ BEGIN_DECLARE_TARGET
 /* The value that lane `source` of this warp passes, or 0 if `source` is negative. A mask does
  * that, since GCC would branch. */
 ALWAYS_INLINE real value_of_lane(real value, int source) {
-    uint32_t words[sizeof value / sizeof(uint32_t)];
-    __builtin_memcpy(words, &value, sizeof value);
-    UNROLLED for (unsigned w = 0; w < COUNT_OF(words); w++) {
-        words[w] =
-            word_of_lane(words[w], source & (WARP_LANES - 1)) & (((uint32_t)source >> 31) - 1);
+    const uint32_t mask = ((uint32_t)source >> 31) - 1;
+    union real_bits own, passed = {0};
+    own.value = value;
+    UNROLLED for (int shift = 0; shift < REAL_BITS; shift += 32) {
+        const uint32_t word =
+            word_of_lane((uint32_t)(own.bits >> shift), source & (WARP_LANES - 1));
+        passed.bits |= (uint64_t)(word & mask) << shift;
     }
-    __builtin_memcpy(&value, words, sizeof value);
-    return value;
+    return passed.value;
 }
 
 /* The sum of this lane's value and those of the lanes below it. */

@@ -97,6 +97,7 @@ def later_gcc(compiler, config, folder):
     assert images.from_gcc(on_a_gpu_or_else_the_host(compiler, config, folder))
     for program in gcc_stack.PROGRAMS:
         gcc_stack.assert_lanes_fit(config, program)
+        gcc_stack.assert_called_functions_use_registers(config, program)
         gcc_stack.assert_lanes_share_no_variable(config, program)
         gcc_stack.assert_threads_fit(config, program, folder)
 

@@ -57,6 +57,13 @@ def assert_lanes_fit(config, program):
     assert max(map(int, taken), default=0) <= MOST_LANE_BYTES, (program, taken)
 
 
+def assert_called_functions_use_registers(config, program):
+    """A variable in a function's frame is in device memory, which makes its kernel slow."""
+    bodies = functions_of(kernels_of(config, program))
+    framed = [name for name, body in bodies.items() if "_omp_fn" not in name and "%frame" in body]
+    assert not framed, framed
+
+
 def assert_lanes_share_no_variable(config, program):
     """A warp has one frame. Lanes that write to a fixed place in it overwrite each other."""
     bodies = functions_of(kernels_of(config, program))

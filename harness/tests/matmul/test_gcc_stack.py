@@ -12,6 +12,7 @@ def test_kernels_fit_the_default_stack(tmp_path, program):
 @pytest.mark.parametrize("program", gcc_stack.PROGRAMS)
 def test_a_lane_keeps_no_array_in_memory(program):
     gcc_stack.assert_lanes_fit("gcc-nvptx", program)
+    gcc_stack.assert_called_functions_use_registers("gcc-nvptx", program)
 
 
 @pytest.mark.parametrize("program", gcc_stack.PROGRAMS)

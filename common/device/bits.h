@@ -1,0 +1,22 @@
+/* A `real` as an integer of its size. For typed files.
+ *
+ * GCC 16 keeps an array or a union that is filled piece by piece in memory. That is slow, and the
+ * lanes of a `simd` loop may all get the same one. So join the pieces of an integer with shifts.
+ */
+#ifndef COMMON_BITS_H
+#define COMMON_BITS_H
+
+#include <stdint.h>
+
+#include "common/base/real.h"
+
+union real_bits {
+#if REAL_BITS == 32
+    uint32_t bits;
+#else
+    uint64_t bits;
+#endif
+    real value;
+};
+
+#endif
