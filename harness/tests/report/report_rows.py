@@ -2,7 +2,6 @@
 
 import json
 
-from offbench.analysis import runs
 from offbench.results.row import Row
 from offbench.results.writer import header_line, row_line
 
@@ -85,13 +84,6 @@ def write_run(folder, rows, description=None):
     if description is not None:
         (folder / "run.json").write_text(json.dumps(description))
     return folder
-
-
-def without_failures(run, folder):
-    """A copy of a stored run. Each failure may add lines to the first screen."""
-    stored = runs.read(run)
-    rows = [each for each in stored.rows if each.status in ("ok", "skipped")]
-    return write_run(folder, rows, stored.description)
 
 
 HOSTILE = (

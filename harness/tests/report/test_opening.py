@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 import pytest
-from report_rows import EMULATED, ladder, row, without_failures, write_run
+from report_rows import EMULATED, ladder, row, write_run
 from support import OLD_REFERENCE, REFERENCE
 
 from offbench.analysis.opening import opening_of
@@ -128,11 +128,8 @@ def test_the_reference_run_answers_every_question_and_has_the_compilers_gap():
 
 
 @pytest.mark.parametrize("run", [REFERENCE, OLD_REFERENCE])
-def test_a_whole_runs_summary_fits_a_screen_and_says_how_to_get_the_rest(
-    run, tmp_path, capsys, monkeypatch
-):
+def test_a_whole_runs_summary_fits_a_screen_and_says_how_to_get_the_rest(run, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
-    run = without_failures(run, tmp_path)
     assert main(["summary", str(run)]) == 0
     *lines, last = capsys.readouterr().out.splitlines()
     assert len(lines) <= 56

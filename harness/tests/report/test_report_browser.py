@@ -9,7 +9,7 @@ import shutil
 import threading
 
 import pytest
-from report_rows import EMULATED, full_run, hostile_run, row, without_failures, write_run
+from report_rows import EMULATED, full_run, hostile_run, row, write_run
 from support import REFERENCE, run
 
 from offbench.report.page import write_report
@@ -85,7 +85,7 @@ def seen(tmp_path_factory):
     full = page_text(folder / "full", [*full_run(), row(on=EMULATED, config="clang-emulated")])
     hostile, policies = POLICY.subn("", page_text(folder / "hostile", *hostile_run()))
     assert policies == 1
-    write_report([without_failures(REFERENCE, folder / "reference")], folder / "reference.html")
+    write_report([REFERENCE], folder / "reference.html")
     reference = (folder / "reference.html").read_text(encoding="utf-8")
     pages = {"full": full, "hostile": hostile, "reference": reference, "control": CONTROL}
     pages[""] = MEASURE + "".join(
