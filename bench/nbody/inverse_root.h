@@ -4,6 +4,7 @@
 #define NBODY_INVERSE_ROOT_H
 
 #include "common/application/kernel.h"
+#include "common/device/bits.h"
 #if PTX_IN_LANES
 #include "common/device/ptx.h"
 #endif
@@ -17,20 +18,15 @@ ALWAYS_INLINE real inverse_root(real x) {
 }
 #else
 #if REAL_BITS == 32
-typedef uint32_t real_bits;
 #define ROOT_OFFSET UINT32_C(0x5f375a86)
 #else
-typedef uint64_t real_bits;
 #define ROOT_OFFSET UINT64_C(0x5fe6eb50c7b537a9)
 #endif
 
 /* Halving the exponent gives a guess with five right bits, and each of Newton's steps doubles them.
  */
 ALWAYS_INLINE real inverse_root(real x) {
-    union {
-        real value;
-        real_bits bits;
-    } guess = {x};
+    union real_bits guess = {.value = x};
     guess.bits = ROOT_OFFSET - guess.bits / 2;
     real root = guess.value;
     UNROLLED for (int step = 0; step < (REAL_BITS == 32 ? 3 : 4); step++) {
