@@ -1,4 +1,4 @@
-# The user's verbs. Set-up (harness/offbench/setup) finds or fetches a toolchain for each config,
+# The user's verbs. harness/offbench/build has a toolchain found or fetched for each config,
 # and then builds it with the rules in mk/programs.mk. `make help` lists verbs and variables.
 
 PREFIX ?= /usr/local
@@ -15,7 +15,7 @@ export OFFBENCH_LABEL := $(LABEL)
 export OFFBENCH_EXTRA_CFLAGS := $(value EXTRA_CFLAGS)
 export OFFBENCH_JOBS = $(patsubst -j%,%,$(filter -j%,$(MAKEFLAGS)))
 
-SETUP := PYTHONPATH=harness$${PYTHONPATH:+:$$PYTHONPATH} $(PYTHON) -m offbench.setup
+SETUP := PYTHONPATH=harness$${PYTHONPATH:+:$$PYTHONPATH} $(PYTHON) -m offbench.build
 
 .PHONY: all test test-compilers bundle install lint format clean distclean help
 .NOTPARALLEL:

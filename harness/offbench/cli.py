@@ -70,7 +70,7 @@ def _write_report(runs: Sequence[Path], page: Path) -> None:
 
 def _load_judge() -> Any:
     """Likewise for `run --budget`, which asks `compare` what is still unclear."""
-    return importlib.import_module("offbench.unclear").compared_in
+    return importlib.import_module("offbench.compare.unclear").compared_in
 
 
 def command_in(arguments: Sequence[str]) -> Optional[str]:

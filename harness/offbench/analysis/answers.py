@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from offbench.analysis.cases import cases_with
-from offbench.analysis.content import Question
-from offbench.analysis.figures import Figure, select
 from offbench.analysis.parts import Part
 from offbench.analysis.projection.inputs import inputs_of
 from offbench.analysis.projection.table import SIDE
 from offbench.analysis.projection.verdict import verdict
-from offbench.analysis.words import counted, joined
+from offbench.findings import Figure, select
+from offbench.report.content import Question
 from offbench.results.row import Row
+from offbench.words import counted, joined
 
 TO_FIND_OUT = "To find out:"
 _COMMANDS = {

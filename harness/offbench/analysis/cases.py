@@ -11,8 +11,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from offbench.analysis.sizes import size_label
-from offbench.analysis.words import first_few, joined, listed
 from offbench.results.row import Row
+from offbench.words import first_few, joined, listed
 
 ALL_DEVICES = "all"  # the device of a case that is split over every device
 FAILED = ("wrong", "fallback", "crashed", "timeout", "build-failed")

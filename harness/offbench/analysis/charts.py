@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from offbench.analysis.cases import Place, grouped, variant_label, where
-from offbench.analysis.content import BLUE, GREY, ORANGE, Bars, Chart, Lines
 from offbench.analysis.contest import Contest
-from offbench.analysis.figures import Figure, by_place, by_type, select
 from offbench.analysis.sizes import magnitude, short_size, size_label
-from offbench.analysis.words import joined, share_text
+from offbench.findings import Figure, by_place, by_type, select
+from offbench.report.content import BLUE, GREY, ORANGE, Bars, Chart, Lines
+from offbench.words import joined, share_text
 
 DARK_GREY = "#5c5c5c"  # the CPU's reference: any hue could pass for grey to some readers
 MOST_SIZES = 24  # in one panel of bars; the table of values has them all

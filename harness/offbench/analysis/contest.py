@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from offbench.analysis.cases import Place, grouped, variant_label
-from offbench.analysis.figures import Figure, by_place, by_type, select
 from offbench.analysis.peaks import is_past_peak
 from offbench.analysis.sizes import magnitude, size_label
-from offbench.analysis.words import counted, joined, listed, number, share_text
+from offbench.findings import Figure, by_place, by_type, select
 from offbench.results.row import Row
+from offbench.words import counted, joined, listed, number, share_text
 
 WITH_PTX = "OpenMP with inline PTX and, under Clang, ompx_bare"
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from offbench.analysis.cases import ALL_DEVICES, Place, grouped
-from offbench.analysis.figures import Figure, fastest, order, select
 from offbench.analysis.sizes import square_side
+from offbench.findings import Figure, fastest, order, select
 
 RESIDENT = "gflops"
 WITH_TRANSFER = "gflops_with_transfer"

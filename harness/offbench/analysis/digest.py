@@ -16,8 +16,8 @@ from offbench.analysis.programs import Declared
 from offbench.analysis.runs import Results, read
 from offbench.analysis.selection import EVERYTHING, Selection
 from offbench.analysis.series import Series, group, spread_failures, summarise
-from offbench.analysis.words import counted, first_few
 from offbench.results.row import Row
+from offbench.words import counted, first_few
 
 
 class Reading(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 
 from offbench.analysis import charts
 from offbench.analysis.cases import Place, grouped
-from offbench.analysis.content import Chart, Finding, Section, findings_on
 from offbench.analysis.contest import WITH_PTX, Contest
-from offbench.analysis.figures import by_place, figures_of
 from offbench.analysis.peaks import past_peak
 from offbench.analysis.programs import DEVICE_TIME, Declared
-from offbench.analysis.words import joined
+from offbench.findings import by_place, figures_of
+from offbench.report.content import Chart, Finding, Section, findings_on
 from offbench.results.row import Row
+from offbench.words import joined
 
 
 def is_beside_cuda(benchmark: str, declared: Declared, rows: Sequence[Row]) -> bool:

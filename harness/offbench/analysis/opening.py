@@ -8,15 +8,15 @@ from typing import NamedTuple
 from offbench.analysis import overview, scoreboard, versions
 from offbench.analysis.answers import Answer, answers
 from offbench.analysis.cases import grouped
-from offbench.analysis.content import Advice, under_places
-from offbench.analysis.figures import Figure, figures
 from offbench.analysis.general import is_beside_cuda
 from offbench.analysis.parts import Part, parts
 from offbench.analysis.peaks import past_peak
 from offbench.analysis.programs import Declared
 from offbench.analysis.runs import Results
-from offbench.analysis.words import joined
+from offbench.findings import Figure, figures
+from offbench.report.content import Advice, under_places
 from offbench.results.row import Row
+from offbench.words import joined
 
 MOST_POINTS = 5
 FEW_PROGRAMS = 2  # Whoever runs no more than this wants their details.

@@ -15,8 +15,8 @@ from offbench.analysis.cases import (
     shared_note,
 )
 from offbench.analysis.runs import Results
-from offbench.analysis.words import counted, first_few, joined, listed
 from offbench.results.row import Row
+from offbench.words import counted, first_few, joined, listed
 
 MOST_CONFIGS = 3  # named beside a device; the compilers are named anyway
 MOST_NAMED = 4  # GPUs or programs, in one sentence

@@ -9,16 +9,15 @@ from types import ModuleType
 
 from offbench.analysis import general
 from offbench.analysis.cases import grouped
-from offbench.analysis.content import Finding, Section
 from offbench.analysis.contest import Contest
-from offbench.analysis.figures import figures
 from offbench.analysis.programs import Declared
 from offbench.analysis.runs import in_order
+from offbench.findings import figures
+from offbench.report.content import Finding, Section
 from offbench.results.row import Row
 
-# Nothing in this folder is loaded unless a user has put it there.
-_USERS = "offbench.report.sections"
-_FOLDERS = ("offbench.analysis.sections", _USERS)
+_FOLDER = "offbench.report.sections"
+_SHIPPED = "footprint matmul mpi_exchange mpi_matmul overhead scratch stream transfer"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +39,7 @@ def apology(benchmarks: Sequence[str], error: Exception) -> Section:
 
 
 def _modules() -> Iterator[ModuleType]:
-    for folder in _FOLDERS:
+    for folder in (_FOLDER,):
         for module in pkgutil.iter_modules(importlib.import_module(folder).__path__):
             try:
                 found = importlib.import_module(f"{folder}.{module.name}")
@@ -72,7 +71,13 @@ def parts(rows: Sequence[Row], programs: Mapping[str, Declared]) -> list[Part]:
     for module in _modules():
         names = [name for name in measured if name in module.BENCHMARKS]
         if names and (section := _section(module, rows)):
-            found.append(Part(names, section, is_users=module.__name__.startswith(_USERS)))
+            found.append(
+                Part(
+                    names,
+                    section,
+                    is_users=module.__name__.rpartition(".")[2] not in _SHIPPED.split(),
+                )
+            )
     rows_of = grouped(rows, lambda row: row.benchmark)
     for name in set(measured).difference(*(part.benchmarks for part in found)):
         contests = general.contests(name, programs.get(name, Declared()), rows_of[name])

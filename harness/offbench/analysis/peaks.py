@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from offbench.analysis.words import first_few, number
 from offbench.results.row import Row
+from offbench.words import first_few, number
 
 MARK = "[past-peak]"  # in the note of such a row, from the program, which knows its device
 # For rows that were stored with no mark: no single device comes near these.

@@ -9,11 +9,11 @@ from typing import Any
 
 from offbench.analysis.cases import grouped, locate
 from offbench.analysis.programs import Declared, declared_in
-from offbench.analysis.words import differing, joined
 from offbench.errors import UsageError
 from offbench.results.files import read_text
 from offbench.results.reader import read_rows
 from offbench.results.row import Row
+from offbench.words import differing, joined
 
 
 @dataclass(frozen=True)

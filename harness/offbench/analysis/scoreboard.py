@@ -6,14 +6,14 @@ from itertools import permutations
 from statistics import geometric_mean
 
 from offbench.analysis.cases import ALL_DEVICES, Place, case_key, cases_label, grouped
-from offbench.analysis.content import Advice, costliest
 from offbench.analysis.contest import Contest
-from offbench.analysis.figures import Figure, by_place, select
 from offbench.analysis.general import opening_places
 from offbench.analysis.parts import Part
-from offbench.analysis.sections.matmul import ladder
-from offbench.analysis.words import joined, percent, sentence, times_text
+from offbench.findings import Figure, by_place, select
+from offbench.report.content import Advice, costliest
+from offbench.report.sections.matmul import ladder
 from offbench.results.row import Row
+from offbench.words import joined, percent, sentence, times_text
 
 PLAIN, STANDARD, TUNED = WAYS = ("plain", "standard", "tuned")
 MEAN = "geometric mean"

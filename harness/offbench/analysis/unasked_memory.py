@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from offbench.analysis.content import Advice, Question, costliest
-from offbench.analysis.figures import Figure, by_place, select
-from offbench.analysis.words import joined
+from offbench.findings import Figure, by_place, select
+from offbench.report.content import Advice, Question, costliest
+from offbench.words import joined
 
 RUNTIMES = {"device": "OpenMP", "openacc": "OpenACC"}
 _HIDE = "Show each process one GPU, with CUDA_VISIBLE_DEVICES or bind-gpu."

@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from offbench.analysis.cases import case_key, case_label, case_of, family_of, grouped
-from offbench.analysis.content import WORTH_ADVICE, Advice
-from offbench.analysis.figures import Figure, order
 from offbench.analysis.programs import DEVICE_TIME, Declared, is_rate_or_time
-from offbench.analysis.words import counted, times_text
+from offbench.findings import Figure, order
+from offbench.report.content import WORTH_ADVICE, Advice
+from offbench.words import counted, times_text
 
 # These are parts of a time that has a metric of its own.
 _PARTIAL = (DEVICE_TIME, "compute_time", "wait_time")

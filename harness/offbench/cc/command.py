@@ -9,10 +9,11 @@ import signal
 from pathlib import Path
 
 from offbench import project
+from offbench.build import compile, own, recipes
+from offbench.build.languages import CXX, FORTRAN
 from offbench.cc import inputs
 from offbench.errors import UsageError
-from offbench.setup import caller, compile, fragments, libraries, own, recipes, store
-from offbench.setup.languages import CXX, FORTRAN
+from offbench.toolchains import caller, fragments, libraries, store
 
 _HOST_DEBUGGING = ["--start-no-unused-arguments", "-Xarch_device", "-g0"]
 _HOST_DEBUGGING += ["--end-no-unused-arguments"]

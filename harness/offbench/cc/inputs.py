@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from offbench.setup import languages
-from offbench.setup.languages import CXX, FORTRAN, C, Language
+from offbench.build import languages
+from offbench.build.languages import CXX, FORTRAN, C, Language
 
 _NO_LINK = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"}
 _NAMES_NO_INPUT = {"-o", "-MF", "-MT", "-MQ", "-include"}  # The word after each of these.

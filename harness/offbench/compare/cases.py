@@ -12,11 +12,11 @@ from offbench.analysis.selection import EVERYTHING, Selection
 from offbench.analysis.series import Series, group, spread_failures, summarise
 from offbench.analysis.stats import Estimate, Measurement, estimate_ratios
 from offbench.analysis.threshold import DEFAULT_THRESHOLD, LARGE_CHANGE
-from offbench.analysis.words import joined
 from offbench.compare.circumstances import kernel_change
 from offbench.compare.controls import Control, Pair, control_of, shared_with_case
 from offbench.compare.pairing import Matcher
 from offbench.results.row import Row
+from offbench.words import joined
 
 VERDICTS = ("faster", "slower", "same", "unclear")
 CHANGES = VERDICTS[:2]

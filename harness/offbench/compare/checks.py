@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from offbench.analysis.cases import metric_label
-from offbench.analysis.words import joined
 from offbench.compare.cases import Comparison, Result
 from offbench.compare.context import cautions, differences
 from offbench.compare.coverage import gaps, is_judged
@@ -12,6 +11,7 @@ from offbench.compare.records import Listed
 from offbench.compare.text import in_one_line
 from offbench.output import junit
 from offbench.output.gate import Check, Outcome
+from offbench.words import joined
 
 Checks = Sequence[Sequence[Check]]  # for each comparison
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from offbench.analysis.series import Series
-from offbench.analysis.words import counted, joined, listed
 from offbench.results.row import Row
+from offbench.words import counted, joined, listed
 
 Pairs = Sequence[tuple[Series, Series]]
 

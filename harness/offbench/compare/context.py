@@ -7,10 +7,10 @@ from typing import NamedTuple
 from offbench.analysis.cases import Case
 from offbench.analysis.peaks import past_peak
 from offbench.analysis.runs import Results
-from offbench.analysis.words import counted, first_few, listed, printable
 from offbench.compare.cases import CHANGES, OUTCOMES, VERDICTS, Comparison, Side
 from offbench.compare.circumstances import disturbances, method_caution
 from offbench.errors import UsageError
+from offbench.words import counted, first_few, listed, printable
 
 # These differ between any two runs or builds, or follow from what is listed anyway.
 _IGNORED = {

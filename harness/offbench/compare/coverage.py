@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from offbench.analysis.cases import ALL_DEVICES, Place, grouped
 from offbench.analysis.programs import DEVICE_TIME
-from offbench.analysis.words import counted
 from offbench.compare.cases import Comparison, Result
 from offbench.compare.gate import lost_its_trace
 from offbench.output.gate import Check, Outcome
+from offbench.words import counted
 
 
 def is_judged(result: Result) -> bool:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from offbench.analysis.cases import case_label, grouped
 from offbench.analysis.chance import FEWEST_LAUNCHES
 from offbench.analysis.threshold import LARGE_CHANGE
-from offbench.analysis.words import counted, joined, listed
 from offbench.compare import text
 from offbench.compare.cases import Comparison, Result
 from offbench.compare.context import cautions
 from offbench.compare.gate import Gate, may_be_chance, size
 from offbench.output.gate import Check, Outcome
 from offbench.output.text import Cells, Page, ratio_text, table
+from offbench.words import counted, joined, listed
 
 # In order: each table's verdict, its title, and its lines on the first screen.
 _TABLES = {

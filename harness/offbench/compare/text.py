@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from offbench.analysis.cases import Place
 from offbench.analysis.series import Series
 from offbench.analysis.stats import LEVEL
-from offbench.analysis.words import counted, joined
 from offbench.compare.cases import VERDICTS, Block, Comparison, Result
 from offbench.compare.context import cautions, differences, tally
 from offbench.compare.gate import may_be_chance
 from offbench.output.text import Cells, Page, figure_text, ratio_text, table
+from offbench.words import counted, joined
 
 COLUMNS = (
     *("variant", "type", "size", "params", "ranks", "metric", "base", "other", "unit"),

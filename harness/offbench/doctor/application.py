@@ -4,12 +4,13 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from offbench.doctor import default_device, elf, fit, loader, releases, runtime, units
+from offbench.binaries import elf, loader, units
+from offbench.binaries.kernels import listing
+from offbench.binaries.loader import Closure
+from offbench.binaries.units import Unit
+from offbench.doctor import default_device, fit, releases, runtime
 from offbench.doctor.diagnosis import Diagnosis
-from offbench.doctor.kernels import listing
-from offbench.doctor.loader import Closure
 from offbench.doctor.runtime import Runtime
-from offbench.doctor.units import Unit
 
 # Examines the node, given the driver library that the program's runtime would ask for.
 Survey = Callable[[str], Diagnosis]

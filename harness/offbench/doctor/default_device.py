@@ -3,8 +3,8 @@
 import os
 import re
 
+from offbench.binaries.units import Unit
 from offbench.doctor.diagnosis import Diagnosis
-from offbench.doctor.units import Unit
 
 _EMULATED_DEVICES = 4
 

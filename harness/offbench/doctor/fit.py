@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from offbench.doctor import units
+from offbench.binaries import units
+from offbench.binaries.images import DeviceImage, Release, dotted, oldest_cubin, rules
+from offbench.binaries.kernels import listing
+from offbench.binaries.units import Unit
 from offbench.doctor.causes import Cause, cause
-from offbench.doctor.kernels import listing
-from offbench.doctor.units import Unit
-from offbench.images import DeviceImage, Release, dotted, oldest_cubin, rules
 
 _GCC_HINT = (
     " That needs GCC's offload compiler: on Debian, `sudo apt install gcc-offload-nvptx`."

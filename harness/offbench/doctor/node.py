@@ -4,8 +4,9 @@ import json
 import subprocess
 import sys
 
-from offbench import builds, project
-from offbench.builds import Build
+from offbench import project
+from offbench.build import builds
+from offbench.build.builds import Build
 from offbench.doctor.diagnosis import Diagnosis
 from offbench.errors import OffbenchError
 

@@ -6,13 +6,13 @@ numbers its interface, takes an image of its own number or below, and a plugin o
 
 import re
 
-from offbench.doctor import elf
+from offbench.binaries import elf
+from offbench.binaries.elf import Elf
+from offbench.binaries.images import release_in
+from offbench.binaries.loader import Closure
+from offbench.binaries.units import Unit
 from offbench.doctor.causes import Cause, cause
-from offbench.doctor.elf import Elf
-from offbench.doctor.loader import Closure
 from offbench.doctor.runtime import Runtime, llvm_major
-from offbench.doctor.units import Unit
-from offbench.images import release_in
 
 # GOMP_VERSION, the first GCC that has it, and a name that its libgomp and its plugin both gained.
 _GOMP = {3: (14, b"GOMP_OFFLOAD_memcpy2d"), 2: (13, b"GOMP_PLUGIN_target_rev")}

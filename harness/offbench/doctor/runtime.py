@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from offbench.binaries.elf import Elf
+from offbench.binaries.images import Release, release_in
+from offbench.binaries.loader import Closure, Loaded
 from offbench.doctor import causes
 from offbench.doctor.causes import Cause
-from offbench.doctor.elf import Elf
-from offbench.doctor.loader import Closure, Loaded
-from offbench.images import Release, release_in
 
 LIBRARY = {"llvm": "libomptarget.so", "gcc": "libgomp"}
 

@@ -9,7 +9,7 @@ from offbench.analysis.peaks import is_past_peak
 from offbench.analysis.programs import is_rate_or_time, time_unit
 from offbench.analysis.runs import Results
 from offbench.analysis.series import Series
-from offbench.analysis.words import joined
+from offbench.words import joined
 
 Entry = dict[str, Any]
 

@@ -9,7 +9,7 @@ from offbench.analysis.cases import ALL_DEVICES, Case, Place, grouped
 from offbench.analysis.digest import Digest, Reading
 from offbench.analysis.programs import is_rate_or_time
 from offbench.analysis.selection import Selection
-from offbench.analysis.words import joined
+from offbench.words import joined
 
 OUTLIERS = ("failed", "throttled", "slow", "limit")  # the verdicts that fail, the worst first
 

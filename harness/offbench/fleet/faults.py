@@ -8,8 +8,8 @@ from offbench.analysis.cases import FAILED, Place, case_label, grouped
 from offbench.analysis.digest import Digest
 from offbench.analysis.programs import DEVICE_TIME
 from offbench.analysis.selection import Selection
-from offbench.analysis.words import counted, first_few
 from offbench.fleet.devices import Device, Work, is_timed, narrowed
+from offbench.words import counted, first_few
 
 
 def _cases(works: Iterable[Work]) -> str:

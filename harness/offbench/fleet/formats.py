@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator
 
-from offbench.analysis.words import counted, joined
 from offbench.fleet.devices import Device
 from offbench.fleet.survey import Survey
 from offbench.output import junit
 from offbench.output.gate import Check, Outcome
 from offbench.output.text import Cells, Page, ratio_text, table
+from offbench.words import counted, joined
 
 HEADER = ("hostname", "device", "model", "ratio", "lowest in", "cases", "verdict", "note")
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from offbench import toml
 from offbench.analysis.cases import metric_label
 from offbench.analysis.digest import Reading
 from offbench.analysis.programs import DEVICE_TIME
 from offbench.analysis.selection import COLUMNS, Selection
-from offbench.analysis.words import first_few, listed
 from offbench.errors import UsageError
 from offbench.fleet.devices import Device, Work
+from offbench.results import toml
+from offbench.words import first_few, listed
 
 _BOUNDS = ("min", "max")
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from offbench.analysis.content import BLUE, VERMILION
 from offbench.fleet import formats
 from offbench.fleet.devices import Device
 from offbench.fleet.survey import Survey
 from offbench.output import html
 from offbench.output.canvas import MUTED, SMALL, Canvas, plain_style
 from offbench.project import version
+from offbench.report.content import BLUE, VERMILION
 
 _WIDTH, _LEFT, _TOP, _DEPTH, _BELOW = 330.0, 42.0, 8.0, 150.0, 38.0  # in points
 _MARKS = {"ok": ("o", BLUE), "not-judged": ("x", MUTED), "outlier": ("v", VERMILION)}

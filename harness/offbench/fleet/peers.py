@@ -11,10 +11,10 @@ from offbench.analysis.cases import grouped, metric_label
 from offbench.analysis.programs import DEVICE_TIME
 from offbench.analysis.sizes import size_label
 from offbench.analysis.stats import LEVEL, Array
-from offbench.analysis.words import counted, first_few, joined
 from offbench.fleet import populations
 from offbench.fleet.devices import Device, Work, is_timed
 from offbench.fleet.populations import LARGEST_STRAY, LEAST_NOISE, Indices, Part, median
+from offbench.words import counted, first_few, joined
 
 FEWEST_PEERS = 3  # Of two, the slower can fail, but neither passes on the word of the other.
 

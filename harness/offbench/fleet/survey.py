@@ -6,11 +6,11 @@ from typing import NamedTuple
 from offbench.analysis.cases import grouped
 from offbench.analysis.digest import Digest, run_notes
 from offbench.analysis.selection import Selection
-from offbench.analysis.words import first_few
 from offbench.errors import UsageError
 from offbench.fleet import faults, limits, peers
 from offbench.fleet.devices import OUTLIERS, Device, devices_of
 from offbench.fleet.peers import FEWEST_PEERS
+from offbench.words import first_few
 
 _ORDER = (*OUTLIERS, "not-judged", "ok")
 

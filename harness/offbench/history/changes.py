@@ -10,12 +10,12 @@ import numpy as np
 from offbench.analysis.cases import FAILED, Case, Place, grouped, metric_label
 from offbench.analysis.digest import Digest, run_notes
 from offbench.analysis.stats import Array
-from offbench.analysis.words import counted, first_few
 from offbench.errors import UsageError
 from offbench.history import shapes
 from offbench.history.broken import NO_DEVICE, Broken, Experiment, broken_in, experiment_of
 from offbench.history.shapes import FEWEST_RUNS, Found, Shape
 from offbench.history.tracks import Point, series_of
+from offbench.words import counted, first_few
 
 
 @dataclass(frozen=True, eq=False)

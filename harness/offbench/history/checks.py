@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from offbench.analysis.cases import case_label, grouped
-from offbench.analysis.words import joined
 from offbench.history import tables
 from offbench.history.broken import MISSING, Broken, Experiment
 from offbench.history.changes import Change, History
 from offbench.output.gate import Check, Outcome
 from offbench.output.text import ratio_text
+from offbench.words import joined
 
 _ORDER = (Outcome.FAILED, Outcome.NOT_SEEN, Outcome.PASSED, Outcome.SKIPPED)
 

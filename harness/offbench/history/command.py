@@ -7,7 +7,6 @@ from pathlib import Path
 from offbench.analysis import selection, threshold
 from offbench.analysis.digest import digests
 from offbench.analysis.runs import files_of, named
-from offbench.analysis.words import joined
 from offbench.errors import UsageError
 from offbench.history import page, tables
 from offbench.history.changes import history_of
@@ -16,6 +15,7 @@ from offbench.history.shapes import FEWEST_RUNS
 from offbench.output import html, junit, progress
 from offbench.output.gate import conclude
 from offbench.output.text import terminal, write
+from offbench.words import joined
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,16 +8,16 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from offbench.analysis.cases import grouped, metric_label
-from offbench.analysis.content import PALETTE
 from offbench.analysis.programs import DEVICE_TIME
 from offbench.analysis.stats import Array
-from offbench.analysis.words import counted, joined
 from offbench.history import tables
 from offbench.history.changes import Change, Curve, History
 from offbench.output import html
 from offbench.output.canvas import FONT, LEADING, MUTED, SMALL, Canvas, plain_style, wrapped
 from offbench.output.text import ratio_text
 from offbench.project import version
+from offbench.report.content import PALETTE
+from offbench.words import counted, joined
 
 MOST_PLOTS = 24  # of each kind
 

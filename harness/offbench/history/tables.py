@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from offbench.analysis.cases import PLACE_COLUMNS, Place, case_label, grouped
-from offbench.analysis.words import counted, joined
 from offbench.history.broken import NO_DEVICE, Broken, Experiment
 from offbench.history.changes import Change, History
 from offbench.output.text import Cells, Page, figure_text, ratio_text, table
+from offbench.words import counted, joined
 
 Table = tuple[str, Cells, list[Cells]]  # its title, header and rows
 

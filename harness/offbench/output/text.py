@@ -13,7 +13,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.style import Style
 
-from offbench.analysis.words import printable
+from offbench.words import printable
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#@!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _STYLES = dict.fromkeys(("faster", "fixed"), "blue")

@@ -7,9 +7,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
 from offbench.analysis.cases import grouped, where
-from offbench.analysis.content import BLUE, GREY, ORANGE
 from offbench.analysis.scoreboard import CAPTION, MEAN, TITLE, WAYS, Score, column_names
-from offbench.analysis.words import joined, percent
 from offbench.output.canvas import (
     FONT,
     LEADING,
@@ -21,6 +19,8 @@ from offbench.output.canvas import (
     text_width,
     wrapped,
 )
+from offbench.report.content import BLUE, GREY, ORANGE
+from offbench.words import joined, percent
 
 _COLOURS = dict(zip(WAYS, (GREY, BLUE, ORANGE), strict=True))
 _WIDTH, _NAMES, _VALUES = 160.0, 52.0, 30.0  # points: a column, and its text on each side

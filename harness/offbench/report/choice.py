@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from offbench.analysis.cases import Place, grouped, where
-from offbench.analysis.content import Bars, Chart, Lines
 from offbench.analysis.parts import Part
 from offbench.analysis.programs import DEVICE_TIME
-from offbench.analysis.words import differing, joined
+from offbench.report.content import Bars, Chart, Lines
+from offbench.words import differing, joined
 
 # The room is counted in bars or points. Each takes about 0.4 KiB and 1.5 ms, and a panel's frame
 # as much as 25 of them.

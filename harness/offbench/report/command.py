@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from offbench import many_runs
 from offbench.analysis.runs import load
 from offbench.output import html
+from offbench.report import many_runs
 from offbench.report.page import check_output, write_page
 
 

@@ -1,7 +1,161 @@
-"""The parts of a section, under the name by which a user's report section imports them."""
+"""What a section of the report is made of. Every string here is plain text, never markup."""
 
-# ruff: noqa: F403
-from offbench.analysis.cases import *
-from offbench.analysis.content import *
-from offbench.analysis.figures import *
-from offbench.analysis.words import *
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from offbench.analysis.cases import Place, grouped, kind_rank, where
+from offbench.findings import Figure, size_of
+from offbench.findings import by_place as by_place
+from offbench.words import bytes_text as bytes_text
+from offbench.words import counted as counted
+from offbench.words import listed as listed
+from offbench.words import percent as percent
+from offbench.words import sentence as sentence
+
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+SKY, PURPLE, BLACK, GREY = "#56B4E9", "#CC79A7", "#222222", "#999999"
+PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, BLACK, GREY)
+
+INTERVALS = "Whiskers span the launches, or the median's 95% interval where there was one launch."
+WORTH_ADVICE = 1.5  # times: beyond the noise between two launches
+
+
+@dataclass(frozen=True, kw_only=True)
+class Panel:
+    """One plot, as wide as a phone. Figures from an emulated device are marked as such."""
+
+    figures: Sequence[Figure]
+    title: str = ""  # by default, where the first figure ran
+    subtitle: str = ""
+    series: Callable[[Figure], str] = lambda _: ""  # the figure's name in the legend
+    colour: Callable[[Figure], str] | None = None  # by default, one for each series of the chart
+    axis: str = ""  # what the values are; by default, the first figure's unit
+    log: bool | None = None  # by default, where a panel of the chart spans more than 100-fold
+    reach: float = 0  # a linear axis goes at least this far, so that panels can share a scale
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bars(Panel):
+    """A horizontal bar for each figure, with its interval and value. Equal labels form a group."""
+
+    label: Callable[[Figure], str] = lambda figure: figure.row.variant
+    size: Callable[[Figure], str] = lambda _: ""  # a column "n", where the bars' sizes differ
+    note: Callable[[Figure], str] = lambda _: ""  # a short last column, such as a share
+    note_heading: str = ""
+    meter: Callable[[Figure], float] = lambda _: 0.0  # shades this fraction of the note's cell
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lines(Panel):
+    """A line for each series, with intervals, against a size on a base-2 logarithmic axis."""
+
+    x: Callable[[Figure], float] = size_of
+    x_axis: str
+    x_text: Callable[[float], str] = lambda x: f"{x:,.0f}"
+    dashed: Callable[[Figure], bool] = lambda _: False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Panels under one heading. `name` names its files under `--figures`."""
+
+    name: str
+    title: str
+    panels: Sequence[Bars | Lines]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+
+
+class Finding(NamedTuple):
+    """A sentence or two. It is shown under the name of its place, and so leaves that out."""
+
+    place: Place | None
+    text: str
+
+
+class Advice(NamedTuple):
+    """A finding that the reader can act on. Each part is a whole sentence, with its place."""
+
+    cost: float  # the time or the memory that it takes, over what it would take with the remedy
+    figure: str
+    cause: str
+    remedy: str
+
+
+def costliest(advice: Iterable[Advice]) -> list[Advice]:
+    """Of several instances of one kind, the worst, if that is worth the reader's time."""
+    worst = max(advice, key=lambda each: each.cost, default=None)
+    return [worst] if worst and worst.cost >= WORTH_ADVICE else []
+
+
+class Question(Enum):
+    ON_GPU = "Is my code on the GPU?"
+    UNASKED_MEMORY = "Why does GPU 0 hold memory that I never asked for?"
+    FREEING = "Why doesn't freeing give memory back?"
+    HOST_MEMORY = "Pageable, pinned or managed?"
+    LARGE_OR_SMALL = "One large GPU or several small ones?"
+
+
+def leading(findings: Sequence[Finding], each: int = 1) -> list[Finding]:
+    """The first few, and as many on a GPU under every other config."""
+    on_gpus = (finding for finding in findings if finding.place and finding.place.kind == "gpu")
+    by_config = grouped(on_gpus, lambda finding: finding.place and finding.place.config)
+    others = (finding for own in by_config.values() for finding in own[:each])
+    return list(dict.fromkeys([*findings[:each], *others]))
+
+
+@dataclass(frozen=True)
+class Section:
+    """One program's part. Its `headlines` are by default `leading`'s."""
+
+    title: str
+    findings: Sequence[Finding] = ()
+    charts: Sequence[Chart] = ()
+    tables: Sequence[Table] = ()
+    headlines: Sequence[Finding] | None = None
+    advice: Sequence[Advice] = ()
+    answers: Mapping[Question, str] = field(default_factory=dict)
+
+    @property
+    def opening(self) -> Sequence[Finding]:
+        return leading(self.findings) if self.headlines is None else self.headlines
+
+    @property
+    def every_finding(self) -> list[Finding]:
+        """With the headlines that no finding starts with."""
+        apart = [
+            line
+            for line in self.opening
+            if not any(
+                f.place == line.place and f.text.startswith(line.text) for f in self.findings
+            )
+        ]
+        return [*apart, *self.findings]
+
+
+def findings_on(
+    groups: Iterable[Sequence[Figure]], say: Callable[[Sequence[Figure]], Iterable[str]]
+) -> list[Finding]:
+    """Whatever `say` has to say of each group of figures, all of which are from one place."""
+    return [Finding(own[0].place, text) for own in groups for text in say(own) if text]
+
+
+def under_places(said: Iterable[tuple[str, Finding]]) -> dict[str, dict[str, list[str]]]:
+    """Labelled findings by their place's name, and then by label. GPUs come first."""
+    ordered = sorted(said, key=lambda item: kind_rank(item[1].place.kind if item[1].place else ""))
+    several_nodes = len({f.place.hostname for _, f in ordered if f.place}) > 1
+    groups: dict[str, dict[str, list[str]]] = {}
+    for label, (place, text) in ordered:
+        name = where(place) + f" on {place.hostname}" * several_nodes if place else ""
+        groups.setdefault(name, {}).setdefault(label, []).append(text)
+    return groups

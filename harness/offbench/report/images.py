@@ -7,11 +7,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
 from offbench.analysis.cases import grouped, where
-from offbench.analysis.content import INTERVALS, PALETTE, Bars, Chart, Lines
-from offbench.analysis.figures import Figure
-from offbench.analysis.words import counted, differing, joined
+from offbench.findings import Figure
 from offbench.output.canvas import LEADING, MUTED, SMALL, Canvas, plain_style, text_width, wrapped
+from offbench.report.content import INTERVALS, PALETTE, Bars, Chart, Lines
 from offbench.report.plots import BarPlot, LinePlot, Look
+from offbench.words import counted, differing, joined
 
 EMULATED_BANNER = "EMULATED DEVICE: this ran on the CPU, not on a GPU"
 YELLOW = "#F0E442"  # the palette's last colour, kept for this warning alone

@@ -6,14 +6,14 @@ from itertools import starmap
 from pathlib import Path
 
 from offbench.analysis import scoreboard
-from offbench.analysis.content import INTERVALS, Bars, Chart, Lines, Section, under_places
 from offbench.analysis.opening import Opening, opening_of
 from offbench.analysis.parts import Part, apology
 from offbench.analysis.runs import Results, files_of, load
-from offbench.analysis.words import joined, number
 from offbench.output import html
 from offbench.project import version
 from offbench.report import board, choice, images, saving, statuses, tables
+from offbench.report.content import INTERVALS, Bars, Chart, Lines, Section, under_places
+from offbench.words import joined, number
 
 Picture = tuple[str, str]  # its source and its description
 

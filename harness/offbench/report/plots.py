@@ -10,10 +10,10 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from offbench.analysis.cases import grouped
-from offbench.analysis.content import Bars, Lines, Panel
-from offbench.analysis.figures import Figure
-from offbench.analysis.words import number
+from offbench.findings import Figure
 from offbench.output.canvas import FONT, INK, LEADING, MUTED, SMALL, Canvas, text_width, wrapped
+from offbench.report.content import Bars, Lines, Panel
+from offbench.words import number
 
 AXIS_ROOM = 34.0  # below a plot, for its ticks and the axis's name
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from offbench.analysis.cases import grouped, places, setting
-from offbench.analysis.content import Table
-from offbench.analysis.figures import Figure, by_place
 from offbench.analysis.peaks import is_past_peak
 from offbench.analysis.programs import DEVICE_TIME
 from offbench.analysis.runs import Results
 from offbench.analysis.sizes import magnitude, size_label
-from offbench.analysis.words import bytes_text, joined, number
+from offbench.findings import Figure, by_place
+from offbench.report.content import Table
+from offbench.words import bytes_text, joined, number
 
 MOST_VALUES = 3000  # Each takes about 200 bytes.
 DEEPEST = 8  # levels of run.json that are shown

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from offbench import images
+from offbench.binaries import images
 
 # From cubin ABI 8, a note names each tool. Before that, e_version holds the release: 129 is 12.9.
 _PTXAS_NOTE = re.compile(rb"ptxas\0+Cuda compilation tools, release [\d.]+, V([\d.]+)")

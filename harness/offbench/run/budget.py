@@ -12,7 +12,6 @@ from rich.console import Console
 
 from offbench.analysis.cases import case_key, grouped
 from offbench.analysis.runs import Results, results_of
-from offbench.analysis.words import counted, listed
 from offbench.errors import UsageError
 from offbench.results.row import Row
 from offbench.run import runner
@@ -20,6 +19,7 @@ from offbench.run.entry import MAX_LAUNCHES
 from offbench.run.folder import RunFolder
 from offbench.run.job import Job
 from offbench.run.plan import Plan
+from offbench.words import counted, listed
 
 # A look at fewer launches than this would be one more chance of a false verdict, and little else.
 FEWEST_LAUNCHES = 5

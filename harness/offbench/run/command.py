@@ -14,9 +14,9 @@ from typing import Any
 
 from rich.console import Console
 
-from offbench import builds
 from offbench.analysis.cases import failures
 from offbench.analysis.runs import results_of
+from offbench.build import builds, recipes
 from offbench.errors import OffbenchError, UsageError
 from offbench.run import budget, description, launch, notices, runner, suite, targets
 from offbench.run.entry import BIND_GPU, MAX_LAUNCHES, MAX_SECONDS
@@ -24,7 +24,6 @@ from offbench.run.folder import REPORT, RESULTS, RunFolder, shown, start_run, wr
 from offbench.run.job import Job
 from offbench.run.plan import Options, Plan
 from offbench.run.process import Process
-from offbench.setup import recipes
 from offbench.summary import text as summary
 
 FIXED_BY_RESUME = (

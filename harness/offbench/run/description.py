@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from offbench import project
-from offbench.builds import Build
+from offbench.build.builds import Build
+from offbench.build.built import settings_of
 from offbench.errors import UsageError
 from offbench.run import assembler, programs, suite
 from offbench.run.folder import DESCRIPTION
 from offbench.run.plan import Options, Plan
 from offbench.run.process import Process
 from offbench.run.targets import Target
-from offbench.setup.built import settings_of
 
 SETTINGS = ("OMP_", "LIBOMPTARGET_", "GOMP_", "CUDA_", "KMP_", "ACC_", "OPENBLAS_")
 RUNTIME_LIBRARY = re.compile(r"=> (\S*/lib(?:[gi]?omp|nvomp|mpi)[^/\s]*) ")

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from offbench.analysis.cases import FAILED, grouped
+from offbench.build.built import Obstacle
 from offbench.errors import UsageError
 from offbench.results import reader
 from offbench.results.row import Row
 from offbench.run import launch, programs, stand_ins
 from offbench.run.job import Job
 from offbench.run.process import Process
-from offbench.setup.built import Obstacle
 
 # With exit code 2, this tag means a size that this machine has no room for, not a bad flag.
 NO_ROOM = re.compile(r"^(.*)\[no-room\]$", re.MULTILINE)

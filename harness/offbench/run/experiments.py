@@ -10,9 +10,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import quote_plus
 
-from offbench.analysis.words import differing
 from offbench.run.entry import BIND_GPU, TYPES
 from offbench.run.job import Job, key_of
+from offbench.words import differing
 
 
 def _flag_values(args: Sequence[str]) -> dict[str, str]:

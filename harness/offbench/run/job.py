@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 
 from offbench.analysis.sizes import size_label
-from offbench.analysis.words import joined
+from offbench.build.built import Obstacle
 from offbench.results.row import Row
 from offbench.run.entry import Entry, Words
 from offbench.run.programs import Device
 from offbench.run.subject import Subject
 from offbench.run.targets import HOST, Target
-from offbench.setup.built import Obstacle
+from offbench.words import joined
 
 # A case's time limit bounds its sampling. Start-up, the inputs and the check come on top.
 START_SECONDS = 30

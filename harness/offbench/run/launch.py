@@ -3,12 +3,12 @@
 import functools
 import os
 
-from offbench import builds
+from offbench.build import builds
+from offbench.build.built import Obstacle, settings_of
 from offbench.run import programs, slurm
 from offbench.run.job import Job
 from offbench.run.process import Process
 from offbench.run.targets import HOST
-from offbench.setup.built import Obstacle, settings_of
 
 NO_BIND = "--no-bind"
 NO_MPI = "no MPI was found: load an MPI module, or let make fetch Open MPI"

@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.progress import Progress
 
 from offbench.analysis.cases import FAILED, case_key
-from offbench.analysis.words import joined
 from offbench.output.progress import bar
 from offbench.results.row import Row
 from offbench.run.execute import execute
 from offbench.run.folder import RunFolder
 from offbench.run.job import Job
+from offbench.words import joined
 
 # Another launch of such a case would cost time and tell nothing new.
 SETTLED = ("skipped", "timeout", "build-failed")

@@ -4,7 +4,7 @@ import os
 import re
 
 from offbench.run.process import Process
-from offbench.setup import cray
+from offbench.toolchains import cray
 
 # An allocation is there to be used whole, whatever its own count of tasks, and even from a shell
 # that is itself a step.

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from offbench.analysis.cases import grouped
+from offbench.build.built import own_program
 from offbench.errors import UsageError
 from offbench.run import programs, suite
 from offbench.run.entry import TYPES, Entry, Words
 from offbench.run.targets import Target
-from offbench.setup.built import own_program
 
 
 def _spare_copies(entry: Entry, targets: Sequence[Target]) -> list[Path]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from offbench import project, toml
+from offbench import project
 from offbench.analysis.cases import grouped
 from offbench.errors import UsageError
+from offbench.results import toml
 from offbench.run import entry
 from offbench.run.entry import Entry
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from offbench.analysis.cases import KIND_ORDER
-from offbench.builds import Build
+from offbench.build.builds import Build
+from offbench.build.built import Obstacle
 from offbench.errors import DeviceUnavailableError, UsageError
 from offbench.run import programs, suite
 from offbench.run.programs import Device
-from offbench.setup.built import Obstacle
 
 HOST = "host"
 MAIN_CONFIG = "clang-nvptx"

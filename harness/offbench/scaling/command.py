@@ -9,14 +9,14 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
-from offbench.analysis.figures import figures
 from offbench.analysis.projection import model, table
 from offbench.analysis.projection.inputs import AS_IN_MPI_MATMUL, Input, Inputs, inputs_of
 from offbench.analysis.projection.verdict import verdict
 from offbench.analysis.runs import read
 from offbench.analysis.sizes import dimensions, size_label
-from offbench.analysis.words import printable
 from offbench.errors import UsageError
+from offbench.findings import figures
+from offbench.words import printable
 
 WIDEST = 200  # so that a narrow terminal cuts no figure short
 FIGURES = {

@@ -6,13 +6,13 @@ from rich.table import Table
 from rich.text import Text
 
 from offbench.analysis.cases import ALL_DEVICES, Place, grouped
-from offbench.analysis.content import Finding, Section
 from offbench.analysis.crossover import challengers, side_of
-from offbench.analysis.figures import Figure, by_type, fastest, figures_of, select
-from offbench.analysis.sections.matmul import ladder
-from offbench.analysis.words import number
+from offbench.findings import Figure, by_type, fastest, figures_of, select
+from offbench.report.content import Finding, Section
+from offbench.report.sections.matmul import ladder
 from offbench.results.row import Row
 from offbench.summary.tables import side_by_side, table_of, variant_tables
+from offbench.words import number
 
 
 def _size_cells(

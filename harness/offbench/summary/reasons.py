@@ -8,10 +8,10 @@ from rich.table import Table
 from rich.text import Text
 
 from offbench.analysis.cases import case_label, grouped, shared_note
-from offbench.analysis.words import first_few
 from offbench.results.row import Row
 from offbench.summary.printing import labelled
 from offbench.summary.tables import plain
+from offbench.words import first_few
 
 MOST_REASONS = 8
 MOST_VARIANTS = 4

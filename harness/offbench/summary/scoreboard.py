@@ -6,8 +6,8 @@ from rich.table import Table
 
 from offbench.analysis.cases import Place
 from offbench.analysis.scoreboard import MEAN, TITLE, WAYS, Score, column_names
-from offbench.analysis.words import percent
 from offbench.summary.tables import CONFIGS_ACROSS, plain, side_by_side, table_of
+from offbench.words import percent
 
 _MOST_ACROSS = 5  # in 80 columns, with the ways' initials and no percent signs
 _SHORT_MEAN = "geo. mean"

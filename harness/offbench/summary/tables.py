@@ -8,11 +8,11 @@ from rich.text import Text
 
 from offbench.analysis.cases import Place, case_key, grouped, locate, variant_label
 from offbench.analysis.contest import Contest
-from offbench.analysis.figures import Figure, by_place
 from offbench.analysis.peaks import is_past_peak
 from offbench.analysis.sizes import short_size, sides
-from offbench.analysis.words import joined, listed, number, printable, share_text
+from offbench.findings import Figure, by_place
 from offbench.results.row import Row
+from offbench.words import joined, listed, number, printable, share_text
 
 NAMES = ("variant", "kernel")  # the columns that hold no figure
 CONFIGS_ACROSS = 2  # what fits in 80 columns

@@ -10,17 +10,17 @@ from rich.text import Text
 
 from offbench.analysis.answers import TO_FIND_OUT, Answer
 from offbench.analysis.cases import cases_with, failures, grouped
-from offbench.analysis.content import Finding, under_places
 from offbench.analysis.opening import Opening, opening_of
 from offbench.analysis.parts import Part
 from offbench.analysis.runs import Results, in_order
 from offbench.analysis.scoreboard import KEY
-from offbench.analysis.sections.matmul import TITLE as MATMUL_TITLE
-from offbench.analysis.words import joined
+from offbench.report.content import Finding, under_places
+from offbench.report.sections.matmul import TITLE as MATMUL_TITLE
 from offbench.results.row import STATUSES, Row
 from offbench.summary import matmul, reasons, scoreboard
 from offbench.summary.printing import labelled, put, section
 from offbench.summary.tables import plain, variant_tables
+from offbench.words import joined
 
 MOST_LINES = 30  # of a table that has every size
 

@@ -7,13 +7,13 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from offbench.analysis.words import counted
 from offbench.errors import UsageError
 from offbench.output.gate import Check, Outcome, conclude
 from offbench.output.text import terminal
 from offbench.trace import launch, meeting, reach, report, summary, timeline
 from offbench.trace.report import Report
 from offbench.trace.sight import EMULATED, KINDS, OF_GPUS_ALONE
+from offbench.words import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from offbench.analysis.words import number
 from offbench.trace.ledger import Ledger
 from offbench.trace.regions import Region
+from offbench.words import number
 
 _LEAST_SHARE, _LEAST_SECONDS = 0.01, 0.001
 _USUAL_GPU_BYTES = 80 << 30  # Only to rank findings where the GPU's own size is not known.

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from offbench.analysis.words import bytes_text, counted
 from offbench.trace.finding import Finding, share_of_memory
 from offbench.trace.ledger import C, Ledger
 from offbench.trace.regions import Region
 from offbench.trace.sight import Sight
+from offbench.words import bytes_text, counted
 
 _FEW_STEPS, _MANY_STEPS, _ENDLESS_STEPS = 4, 16, 100
 _STEPS_FOR_EACH_REUSE = 8  # One allocator may serve both the leak and a few lasting arrays.

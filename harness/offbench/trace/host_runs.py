@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from offbench.doctor import elf
-from offbench.doctor.pointers import Pointers
-from offbench.kernel_names import LLVM_KERNEL
+from offbench.binaries import elf
+from offbench.binaries.kernel_names import LLVM_KERNEL
+from offbench.binaries.pointers import Pointers
 from offbench.trace import sources
 from offbench.trace.ledger import C, Ledger
 from offbench.trace.sources import Address, Source

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from offbench.doctor import elf
-from offbench.doctor.elf import Elf
+from offbench.binaries import elf
+from offbench.binaries.elf import Elf
 
 _DEFINITION = rb"// BEGIN (?:GLOBAL )?FUNCTION DEF: "
 _NEXT = rb"(?:// BEGIN |\.entry |\0)"

@@ -8,8 +8,8 @@ import signal
 from collections.abc import Sequence
 from pathlib import Path
 
+from offbench.build import tracer
 from offbench.errors import UsageError
-from offbench.setup import tracer
 
 INJECTION = "CUDA_INJECTION64_PATH"
 _PASSED_ON = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM}

@@ -6,7 +6,6 @@ import socket
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from offbench.analysis.words import counted, listed
 from offbench.doctor import application, node
 from offbench.doctor.diagnosis import Diagnosis
 from offbench.errors import OffbenchError
@@ -14,6 +13,7 @@ from offbench.trace.finding import Finding, seconds_text, share_of_time
 from offbench.trace.ledger import C, Ledger, text
 from offbench.trace.regions import Region
 from offbench.trace.sight import Sight
+from offbench.words import counted, listed
 
 _ASK_DOCTOR = "`offbench doctor {module}` names the cause."
 _REASONS = {

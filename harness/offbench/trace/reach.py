@@ -9,10 +9,10 @@ import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from offbench.analysis.words import counted, first_few
-from offbench.doctor import elf, loader
-from offbench.doctor.elf import Elf
+from offbench.binaries import elf, loader
+from offbench.binaries.elf import Elf
 from offbench.trace.ledger import Ledger, text
+from offbench.words import counted, first_few
 
 _GOES_FURTHER = re.compile(rb"\0(f?exec[lv]p?e?|posix_spawnp?|system|popen|dlopen)\0")
 _RUNTIMES = ("libomp", "libiomp", "libgomp", "libnvomp", "libcray", "libacc", "libcuda")

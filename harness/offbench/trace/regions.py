@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from offbench.kernel_names import place_of
+from offbench.binaries.kernel_names import place_of
 from offbench.trace import host_runs, lanes, sources
 from offbench.trace.ledger import C, Ledger, text
 from offbench.trace.sources import Source

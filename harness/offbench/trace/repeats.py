@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from offbench.analysis.words import bytes_text, counted
 from offbench.trace.finding import Finding, is_costly, seconds_text, share_of_time
 from offbench.trace.ledger import C, Ledger
 from offbench.trace.regions import Region
 from offbench.trace.sight import Sight
+from offbench.words import bytes_text, counted
 
 # A copy that took longer than this was kept waiting for a CPU, which is not its own cost.
 _SLOWEST_LATENCY, _SLOWEST_RATE = 20e-6, 1e9

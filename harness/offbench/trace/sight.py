@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from offbench import images
-from offbench.analysis.words import first_few
-from offbench.doctor import elf, units
-from offbench.setup import libraries
+from offbench.binaries import elf, images, units
+from offbench.toolchains import libraries
 from offbench.trace import launch
 from offbench.trace.ledger import C, Ledger, text
+from offbench.words import first_few
 
 KINDS = (
     "fallback",

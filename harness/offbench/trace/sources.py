@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from offbench.doctor import elf
-from offbench.doctor.kernels import gcc_device_table
-from offbench.doctor.pointers import Pointers
-from offbench.kernel_names import LLVM_KERNEL, Place, place_of
+from offbench.binaries import elf
+from offbench.binaries.kernel_names import LLVM_KERNEL, Place, place_of
+from offbench.binaries.kernels import gcc_device_table
+from offbench.binaries.pointers import Pointers
 from offbench.trace import lines
 from offbench.trace.ledger import C, Ledger, text
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from offbench.analysis.words import bytes_text, first_few
 from offbench.trace.finding import Finding, share_of_memory
 from offbench.trace.ledger import Ledger
 from offbench.trace.memory import Holding
 from offbench.trace.regions import Region
+from offbench.words import bytes_text, first_few
 
 _DEFAULT_STACK = 1024
 _LARGE_RESERVE = 512 << 20

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from offbench.analysis.words import bytes_text, counted, percent
 from offbench.trace import lanes
 from offbench.trace.finding import Finding, is_costly, seconds_text, share_of_time
 from offbench.trace.ledger import Ledger, text
 from offbench.trace.regions import Region
+from offbench.words import bytes_text, counted, percent
 
 _PAGEABLE_SHARE, _PAGEABLE_SECONDS = 0.1, 0.01
 _LONG_KERNEL_NS = 1_000_000

@@ -5,13 +5,13 @@ import signal
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from offbench.analysis.words import bytes_text, counted, first_few, printable
 from offbench.output.text import Terminal, table
 from offbench.trace.finding import seconds_text
 from offbench.trace.ledger import text
 from offbench.trace.memory import Holding
 from offbench.trace.regions import Region
 from offbench.trace.report import Report
+from offbench.words import bytes_text, counted, first_few, printable
 
 _MOST_REGIONS, _MOST_HOLDINGS, _MOST_FINDINGS = 20, 8, 10
 _WIDTH, _LONGEST_PLACE = 100, 48

@@ -8,8 +8,8 @@ import support
 
 from offbench import findings
 from offbench.analysis.crossover import crossovers
-from offbench.analysis.figures import order
-from offbench.analysis.sections.matmul import ladder
+from offbench.findings import order
+from offbench.report.sections.matmul import ladder
 from offbench.results.row import Row
 
 

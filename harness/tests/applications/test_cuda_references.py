@@ -10,7 +10,7 @@ import support
 from application_cases import SIZES, run
 from elftools.elf.elffile import ELFFile
 
-from offbench.setup import references
+from offbench.build import references
 
 SCAN = ("--size", 4096, "--type", "f64")
 

@@ -10,9 +10,10 @@ import pytest
 import support
 from toy_project import Toy, lines_of, script
 
-from offbench import builds, project
-from offbench.setup.recognition import recognise
-from offbench.setup.toolchain import Toolchain
+from offbench import project
+from offbench.build import builds
+from offbench.toolchains.recognition import recognise
+from offbench.toolchains.toolchain import Toolchain
 
 
 def posing(path, line, more=""):

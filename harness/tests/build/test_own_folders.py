@@ -10,7 +10,7 @@ from toy_project import lines_of
 BUILD = """
 import json, sys
 from pathlib import Path
-from offbench import builds
+from offbench.build import builds
 config, *folders = sys.argv[1:]
 (build,) = builds.available([config], folders=[*map(Path, folders)])
 names = [Path(folder).name for folder in folders]

@@ -9,7 +9,7 @@ import pytest
 import support
 from toy_project import MPI_PROGRAM, lines_of, path_without
 
-from offbench.setup import mpi, store
+from offbench.toolchains import mpi, store
 
 MPI_SETTINGS = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -56,7 +56,8 @@ def test_a_bundle_unpacks_with_tar_and_runs_with_no_checkout_or_compiler(toy, tm
     env = {"PATH": path_without(tmp_path / "bin", "gcc", "clang", "cc", "make")}
     code = """
         import charset_normalizer, elftools.elf.elffile, jinja2, rich.progress, rich.markdown
-        from offbench import builds, project
+        from offbench.build import builds
+        from offbench import project
         print(*[build.config for build in builds.available()], project.results_folder())
     """
     assert python_says(root, code, env=env) == [f"gcc-nvptx {root / 'results'}"]
@@ -128,7 +129,8 @@ def test_a_wheel_builds_its_programs_in_the_cache_and_knows_its_commit(toy, tmp_
     shutil.rmtree(toy.root)
 
     code = """
-        from offbench import builds, project
+        from offbench.build import builds
+        from offbench import project
         from pathlib import Path
         (build,) = builds.available(["gcc-host"], programs=["toy"], folders=[Path("mine")])
         print(build.folder, build.program("mine"), project.commit(), sep="\\n")

@@ -10,7 +10,7 @@ import pytest
 import support
 from toy_project import MPI_PROGRAM, path_without, script
 
-from offbench.setup import apt, choice, conda, cuda, fragments, mpi, places, python, store
+from offbench.toolchains import apt, choice, conda, cuda, fragments, mpi, places, python, store
 
 
 @pytest.fixture

@@ -10,14 +10,14 @@ import pytest
 import support
 
 from offbench import cli, project
-from offbench.setup import conda, python, store
+from offbench.toolchains import conda, python, store
 
 LAUNCHER = support.ROOT / "offbench"
 NEW = os.path.realpath(sys.executable)
 VERSION = f"offbench {project.version()}\n"
 # Each gets as far as code that needs a new Python, and is then refused for its usage.
 ENTRIES = {
-    "make": (["-m", "offbench.setup", "lint", "--bogus"], "usage: python -m offbench.setup"),
+    "make": (["-m", "offbench.build", "lint", "--bogus"], "usage: python -m offbench.build"),
     "offbench": ([LAUNCHER, "new"], "usage: offbench new"),
 }
 

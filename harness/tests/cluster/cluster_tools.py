@@ -3,7 +3,7 @@
 To fetch them: PYTHONPATH=harness python3 harness/tests/cluster/cluster_tools.py
 """
 
-from offbench.setup import apt, python
+from offbench.toolchains import apt, python
 
 PACKAGES = {
     "mpich": ("MPICH", ["mpich", "libmpich-dev"]),

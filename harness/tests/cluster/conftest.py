@@ -8,7 +8,7 @@ from cluster_jobs import CONFIG
 from mpi import mpi_jobs
 
 from offbench import project
-from offbench.setup import apt
+from offbench.toolchains import apt
 
 SOURCES = ("bench", "common", "configs", "mk", "tools", "integrations", "harness/offbench")
 FILES = ("Makefile", "VERSION", "offbench", "pyproject.toml")

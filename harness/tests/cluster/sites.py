@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import support
 
-from offbench.setup import apt, store
+from offbench.toolchains import apt, store
 
 HOST = "node"
 GPUS = 4

@@ -8,9 +8,9 @@ import pytest
 import support
 from build.toy_project import path_without, script
 
-from offbench import builds
+from offbench.build import builds
 from offbench.run import slurm
-from offbench.setup import mpi
+from offbench.toolchains import mpi
 
 MAIN = "int MPI_Init(void); int main(void) { return MPI_Init(); }"
 

@@ -9,7 +9,7 @@ from cluster_jobs import BRIEFLY, BUILT, CONFIG, MATMUL, outcomes, rows_of, run_
 from mpi import mpi_jobs
 from own.test_cc_in_builds import MPI_SOURCE
 
-from offbench.setup import apt
+from offbench.toolchains import apt
 
 
 def test_summa_is_right_and_ranks_take_the_devices_in_turn(mpich, tree):

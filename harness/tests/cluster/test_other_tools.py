@@ -9,7 +9,7 @@ import support
 from compare.simulated_runs import launches, write
 from many.seeded_runs import TIMES
 
-from offbench.setup import store
+from offbench.toolchains import store
 
 OFFBENCH = support.ROOT / "offbench"
 CHECK = support.ROOT / "integrations" / "reframe_check.py"

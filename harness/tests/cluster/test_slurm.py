@@ -12,7 +12,7 @@ import standin
 import support
 from cluster_jobs import BUILT, CONFIG, MATMUL, outcomes, run_suite
 
-from offbench.setup import mpi, store
+from offbench.toolchains import mpi, store
 
 
 @pytest.fixture

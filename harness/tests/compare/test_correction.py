@@ -7,7 +7,7 @@ import pytest
 from simulated_runs import USUAL, launches
 
 from offbench.analysis.runs import results_of
-from offbench.unclear import compared_in
+from offbench.compare.unclear import compared_in
 
 WANDERING = (1.0, 1.25, 0.85, 1.1, 0.95)
 TIME = {"metric": "us", "unit": "us"}

@@ -12,11 +12,12 @@ import pytest
 import support
 from matmul import gcc_stack
 
-from offbench import images
+from offbench.binaries import images
+from offbench.build import compile, make
+from offbench.build.recipes import Recipe
 from offbench.doctor import application
 from offbench.results.reader import read_rows
-from offbench.setup import compile, conda, cuda, fetchable, make, mpi
-from offbench.setup.recipes import Recipe
+from offbench.toolchains import conda, cuda, fetchable, mpi
 
 GPUS = "ARCH=sm_90"
 UNIFIED = """#pragma omp requires unified_shared_memory

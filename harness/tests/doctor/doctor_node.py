@@ -12,7 +12,7 @@ import pytest
 import standin
 import support
 
-from offbench import images
+from offbench.binaries import images
 
 _SETTINGS = ("CUDA_VISIBLE", "NVIDIA_VISIBLE", "OMP_", "LIBOMPTARGET_", "LD_LIBRARY_PATH")
 OFFBENCH = (sys.executable, "-m", "offbench", "doctor")

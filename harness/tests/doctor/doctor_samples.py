@@ -11,7 +11,7 @@ import pytest
 import support
 
 from offbench import project
-from offbench.setup import choice, cuda, fragments
+from offbench.toolchains import choice, cuda, fragments
 
 SAMPLE = Path(__file__).with_name("sample.c")
 CLANG_FLAGS = "-fopenmp --offload-arch=sm_90"

@@ -9,7 +9,8 @@ import pytest
 import support
 from doctor_node import OFFBENCH, detail, node, of_file, run, verdicts
 
-from offbench.doctor import application, elf, loader
+from offbench.binaries import elf, loader
+from offbench.doctor import application
 
 LIBRARY = "int work(void) {\nint x = 0;\n#pragma omp target map(x)\nx = 1;\nreturn x; }\n"
 CALLER = "int work(void); int main(void) { return work(); }\n"

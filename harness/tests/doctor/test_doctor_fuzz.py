@@ -11,8 +11,8 @@ from doctor_node import diagnosis, node, private_doctor, run
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from offbench import images
-from offbench.doctor import application, elf
+from offbench.binaries import elf, images
+from offbench.doctor import application
 
 fuzzed = settings(
     deadline=None, database=None, suppress_health_check=list(HealthCheck), max_examples=150

@@ -24,7 +24,7 @@ from doctor_node import (
 )
 from doctor_samples import CLANG_FLAGS, GCC_FLAGS
 
-from offbench import images
+from offbench.binaries import images
 from offbench.doctor import application
 
 REGION = """#include <omp.h>

@@ -10,7 +10,8 @@ import pytest
 import support
 from doctor_node import run
 
-from offbench.doctor import application, elf, loader, runtime
+from offbench.binaries import elf, loader
+from offbench.doctor import application, runtime
 
 NOWAIT = "int main(void) {\n#pragma omp target nowait\n{}\n#pragma omp taskwait\n}\n"
 REGISTERS_PTX = rb"(?s)(\xba\x05\0\0\0.{0,24}?\xbf.\0).(?=\0\xe8)"

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from offbench.analysis.sections.footprint import section
+from offbench.report.sections.footprint import section
 from offbench.results.row import Row
 
 LIFE = {"start": 500, "first-call": 500, "mapped": 564, "kernel": 570, "unmapped": 506}

@@ -7,10 +7,10 @@ import pytest
 import support
 from standin_libraries import shared_library
 
-from offbench.analysis.figures import figures
-from offbench.analysis.sections.matmul import ladder
+from offbench.findings import figures
+from offbench.report.sections.matmul import ladder
 from offbench.results.row import Row
-from offbench.setup import openblas, store
+from offbench.toolchains import openblas, store
 
 FILES = {"plain": "libopenblas.so.0", "link": "libopenblas.so", "p": "libopenblasp.so.0"}
 FILES |= {"o": "libopenblaso.so.0", "bundled": "libopenblas-bundled.so"}

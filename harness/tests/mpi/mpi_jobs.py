@@ -7,7 +7,7 @@ import re
 import pytest
 import support
 
-from offbench import builds
+from offbench.build import builds
 from offbench.run import launch
 
 ENV = {

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 from mpi_rows import exchange, summa
 
-from offbench.analysis.sections import mpi_exchange, mpi_matmul
 from offbench.report.page import write_report
+from offbench.report.sections import mpi_exchange, mpi_matmul
 from offbench.results.writer import header_line, row_line
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 import support
 
-from offbench import images
+from offbench.binaries import images
 
 SOURCES = {
     "a.c": """\

@@ -9,7 +9,8 @@ import support
 from build.toy_project import lines_of, script
 from own.test_cc import SOURCES
 
-from offbench.setup import caller, compile, fragments, mpi, recipes, store
+from offbench.build import compile, recipes
+from offbench.toolchains import caller, fragments, mpi, store
 
 MPI_SOURCE = "#include <mpi.h>\n" + SOURCES["a.c"].replace(
     "int on_host = -1;", "int on_host = -1, started;\nMPI_Initialized(&started);"

@@ -8,8 +8,8 @@ import sabotage
 import standin
 import support
 
-from offbench import builds
-from offbench.setup.built import own_program
+from offbench.build import builds
+from offbench.build.built import own_program
 
 HERE = Path(__file__).parent
 PLACES = [("clang-emulated", 0), ("clang-emulated", 1), ("clang-emulated", "host")]

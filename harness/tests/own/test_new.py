@@ -7,10 +7,10 @@ import pytest
 import support
 from run.mock_node import forked
 
-from offbench import builds, cli
+from offbench import cli
+from offbench.build import builds, compile, install, pkgconfig, recipes
+from offbench.build.built import own_program
 from offbench.errors import UsageError
-from offbench.setup import compile, install, pkgconfig, recipes
-from offbench.setup.built import own_program
 
 NAMES = {"c": "2d-sweep", "c++": "main", "fortran": "offbench"}
 QUICK = ("--size", "1,37", "--repeat", 2)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import support
 
-from offbench import builds
+from offbench.build import builds
 from offbench.run import launch
 
 RELEASE = Path(__file__).with_name("release")

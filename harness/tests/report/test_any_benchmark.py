@@ -7,11 +7,11 @@ from report_page import Page, page_of
 from report_rows import GPU, HOST, HOSTILE, row, write_run
 from rich.console import Console
 
-from offbench.analysis.content import Bars
 from offbench.analysis.parts import parts
 from offbench.analysis.runs import results_of
 from offbench.analysis.sizes import magnitude
 from offbench.cli import main
+from offbench.report.content import Bars
 from offbench.summary.text import show
 
 

@@ -9,10 +9,10 @@ from report_rows import EMULATED, HOST, HOSTILE, full_run, row
 
 from offbench.analysis.programs import declared_in
 from offbench.analysis.runs import in_order
-from offbench.analysis.sections.matmul import section
 from offbench.findings import figures
 from offbench.report.content import Bars, Chart, Lines, bytes_text, percent
 from offbench.report.images import chart_files, panel_svgs
+from offbench.report.sections.matmul import section
 
 
 def chart(rows, name):

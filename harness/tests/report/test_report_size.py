@@ -8,10 +8,10 @@ from report_page import Page, page_of
 from report_rows import full_run, row
 from support import REFERENCE
 
-from offbench.analysis.content import Bars
 from offbench.analysis.opening import opening_of
 from offbench.analysis.runs import load, results_of
 from offbench.report import choice, images, tables
+from offbench.report.content import Bars
 from offbench.report.page import write_page
 
 MIB = 2**20

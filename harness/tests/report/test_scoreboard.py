@@ -7,10 +7,10 @@ import pytest
 from report_page import page_of
 from report_rows import EMULATED, HOST, row, write_run
 
-from offbench.analysis.figures import figures
 from offbench.analysis.parts import parts
 from offbench.analysis.scoreboard import MEAN, advice, scores
 from offbench.cli import main
+from offbench.findings import figures
 
 GCC = {"config": "gcc-nvptx", "compiler": "gcc 12"}
 

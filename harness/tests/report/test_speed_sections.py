@@ -7,7 +7,7 @@ from report_page import page_of
 from report_rows import EMULATED, HOSTILE, ladder, row
 
 from offbench.analysis.parts import parts
-from offbench.analysis.sections import matmul, overhead, stream, transfer
+from offbench.report.sections import matmul, overhead, stream, transfer
 
 
 def said(module, rows):

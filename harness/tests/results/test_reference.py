@@ -9,8 +9,8 @@ import support
 from offbench.analysis import runs
 from offbench.analysis.opening import opening_of
 from offbench.analysis.scoreboard import WAYS
-from offbench.analysis.words import percent
 from offbench.results import reader
+from offbench.words import percent
 
 
 @pytest.mark.parametrize("run", [support.REFERENCE, support.OLD_REFERENCE])

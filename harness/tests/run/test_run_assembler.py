@@ -7,8 +7,8 @@ import pytest
 import support
 from mock_node import Node, case
 
+from offbench.build import compile, recipes
 from offbench.run import assembler
-from offbench.setup import compile, recipes
 
 CUBIN = b"\x7fELF\x02\x01\x01\x33%c" + bytes(9) + b"\xbe\0%c\0\0\0"
 NOTE = b"%s\0Cuda compilation tools, release 13.0, V13.0.%d\0"

@@ -5,7 +5,7 @@ import re
 import pytest
 from mock_node import Node, case, forked, outcome, planned
 
-from offbench.builds import Build
+from offbench.build.builds import Build
 
 RANKS = "ranks = 1\nlauncher = ['env', 'RANKS={ranks}', 'env']\n"
 

@@ -4,7 +4,7 @@ import pytest
 from mock_node import Node, case, is_gone, outcome, planned, wait_until
 
 from offbench.analysis.cases import locate
-from offbench.builds import Build
+from offbench.build.builds import Build
 from offbench.compare.cases import Side, compare
 from offbench.run.process import Process
 

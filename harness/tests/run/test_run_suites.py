@@ -14,7 +14,7 @@ import support
 from mock_node import case, command_lines, outcome, planned, wait_until
 
 from offbench import cli
-from offbench.builds import Build
+from offbench.build.builds import Build
 from offbench.results import reader, writer
 from offbench.run import plan, suite, targets
 from offbench.run.programs import Device

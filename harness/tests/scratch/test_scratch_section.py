@@ -1,6 +1,6 @@
 """The report's scratch section, on made-up rows."""
 
-from offbench.analysis.sections.scratch import section
+from offbench.report.sections.scratch import section
 from offbench.results.row import Row
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from offbench.analysis.cases import ALL_DEVICES, where
 from offbench.analysis.crossover import RESIDENT
-from offbench.analysis.figures import Figure, by_place, fastest, select, size_of
 from offbench.analysis.projection import facts
 from offbench.analysis.projection.model import Machine
 from offbench.analysis.sizes import size_label
-from offbench.analysis.words import joined, number
+from offbench.findings import Figure, by_place, fastest, select, size_of
+from offbench.words import joined, number
 
 AS_IN_MPI_MATMUL = ("pinned", "staged")
 

@@ -4,7 +4,7 @@ import math
 
 from offbench.analysis.projection import model
 from offbench.analysis.projection.verdict import NEARLY, link_needed
-from offbench.analysis.words import number
+from offbench.words import number
 
 SIDE = 32768  # in f64, the three matrices take 24 GiB, which one large GPU holds
 HEADER = ("GPUs", "Grid", "TFLOP/s", "Strong", "Weak", "Small GPUs")

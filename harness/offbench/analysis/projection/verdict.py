@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from offbench.analysis.projection import model
 from offbench.analysis.projection.inputs import Inputs
-from offbench.analysis.words import number, percent
+from offbench.words import number, percent
 
 SEVERAL = 4
 NEARLY = 0.8  # of the large GPU's speed. Adding each panel to C keeps even a perfect link from 1.

@@ -1,0 +1,1 @@
+"""Reading executables: ELF, device images, PTX and the names of kernels."""

@@ -1,0 +1,1 @@
+"""Compiling, bundling and installing."""

@@ -1,0 +1,160 @@
+"""The matmul ladder: the best variant, its share of cuBLAS, and the size from which a GPU wins."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from offbench.analysis import charts
+from offbench.analysis.cases import ALL_DEVICES, Place, grouped, variant_label, where
+from offbench.analysis.contest import WITH_PTX, Contest
+from offbench.analysis.crossover import RESIDENT, WITH_TRANSFER, Crossover, crossovers, side_of
+from offbench.analysis.general import opening_places
+from offbench.analysis.sizes import dimensions, size_label
+from offbench.findings import Figure, by_place, by_type, fastest, figures_of, select
+from offbench.report.content import Advice, Chart, Finding, Lines, Section, costliest
+from offbench.results.row import Row
+from offbench.words import counted, joined, listed, number, percent
+
+BENCHMARKS = ("matmul",)
+TITLE = "Matrix multiplication"
+SMALLEST_SIDE = 16  # a smaller matmul tests for right results, and says nothing of speed
+
+
+def _extent(size: str) -> tuple[int, int]:
+    """Orders sizes: any square but a tiny one comes after every other shape, the largest last."""
+    m, n, k = dimensions(size) or (0, 0, 0)
+    return (m if m == n == k >= SMALLEST_SIDE else 0), m * n * k
+
+
+def ladder(found: Sequence[Figure]) -> Contest:
+    """The speeds of single devices, with the data resident."""
+    resident = [f for f in select(found, metric=RESIDENT) if f.row.device != ALL_DEVICES]
+    extended = {f.row.variant: WITH_PTX for f in resident if "kernel: tuned" in f.row.note}
+    extended |= {"tuned": WITH_PTX, "openacc": "OpenACC"}
+    return Contest(resident, extent=_extent, busy=0.1, extended=extended)
+
+
+def _wins(place: Place, races: Sequence[Crossover]) -> Iterator[str]:
+    alike = grouped((race for race in races if race.place == place), lambda race: race.verdict)
+    if parts := [f"in {listed(r.type for r in same)} the GPU {v}" for v, same in alike.items()]:
+        yield f"With transfers, {'; '.join(parts)}."
+    elif place.kind == "gpu":
+        yield "This GPU shares no square size with the CPU, so the two are not compared."
+
+
+def _copying(contest: Contest, own: Sequence[Figure]) -> Iterator[Advice]:
+    """What one GPU's best variant keeps, in each type."""
+    if not (best := contest.leader(select(own, metric=RESIDENT))) or best.place.kind != "gpu":
+        return
+    row, kept = best.row, {}
+    same = select(own, variant=row.variant, size=row.size, params=row.params)
+    for real_type, typed in by_type(same).items():
+        speeds = {figure.row.metric: figure.value for figure in typed if figure.value > 0}
+        if speeds.keys() >= {RESIDENT, WITH_TRANSFER}:
+            kept[real_type] = speeds[WITH_TRANSFER] / speeds[RESIDENT]
+    if kept and (least := min(kept.values())) < 0.5:
+        shares = listed(
+            joined(percent(share), "of its speed" * (index == 0), name and f"in {name}")
+            for index, (name, share) in enumerate(kept.items())
+        )
+        yield Advice(
+            1 / least,
+            f"With its copies, matmul keeps {shares} "
+            f"(“{variant_label(row)}”, {size_label(row.size)}, {row.config}).",
+            "Moving the matrices takes most of the time.",
+            "Keep data on the GPU between kernels, with “target data”.",
+        )
+
+
+def _on_all_devices(found: Sequence[Figure]) -> Iterator[Finding]:
+    """A case that uses every device at once is on no one device's ladder."""
+    for place, own in by_place(select(found, device=ALL_DEVICES, metric=RESIDENT)).items():
+        if best := fastest(own):
+            row = best.row
+            speed = f"{number(best.value)} {row.unit} in {row.type} at {size_label(row.size)}"
+            devices = counted(best.param("devices") or 1, "device")
+            yield Finding(place, f"“{row.variant}” on {devices}: {speed}.")
+
+
+def _contenders(contest: Contest, found: Sequence[Figure]) -> list[Figure]:
+    """The figures of the best variant and the reference: the fastest, where configs share them."""
+    places = by_place(select(found, metric=RESIDENT)).values()
+    best = fastest(filter(None, map(contest.leader, places)))
+    chosen = select(found, variant=best.row.variant, params=best.row.params) if best else []
+    chosen += [figure for figure in found if figure.row.reference]
+    cases = grouped(chosen, lambda f: (variant_label(f.row), f.row.size, f.row.metric))
+    return [contest.largest(alike) for alike in cases.values()]
+
+
+def _size_panel(contest: Contest, own: list[Figure], on_hosts: Sequence[Figure]) -> Lines:
+    def wanted(figure: Figure) -> bool:
+        row = figure.row
+        moves_data = row.device_kind != "host" and not row.reference
+        return row.metric == RESIDENT or (row.metric == WITH_TRANSFER and moves_data)
+
+    place, real_type = own[0].place, own[0].row.type
+    on_host = select(on_hosts, hostname=place.hostname, type=real_type) * (place.kind != "host")
+    shown = _contenders(contest, own) + _contenders(contest, on_host)
+    return Lines(
+        figures=list(filter(wanted, shown)),
+        title=real_type,
+        subtitle=where(place),
+        x=side_of,
+        x_axis="n, for square matrices",
+        x_text=lambda side: f"{side:.0f}",
+        series=lambda f: charts.line_name(f) + " with transfers" * (f.row.metric == WITH_TRANSFER),
+        colour=charts.colour,
+        dashed=lambda figure: figure.row.metric == WITH_TRANSFER,
+    )
+
+
+def _against_size(contest: Contest, found: Sequence[Figure]) -> Chart:
+    square = [f for f in found if side_of(f) and f.row.device != ALL_DEVICES]
+    square = [figure for figure in square if _extent(figure.row.size)[0]] or square
+    on_hosts = select(square, device_kind="host")
+    panels = [_size_panel(contest, own, on_hosts) for own in charts.panel_groups(square)]
+    panels = [panel for panel in panels if len(set(map(panel.x, panel.figures))) > 1] or panels
+    caption = (
+        "The variant that is fastest at the largest size, beside the libraries and the CPU's best "
+        "under any config. The dashed line also counts the time to send A and B and to fetch C."
+    )
+    return Chart("speed against size", "Speed against size", panels, caption)
+
+
+def _shapes(contest: Contest) -> Chart:
+    panels = [
+        replace(charts.size_bars(contest, shown, "shapes"), colour=charts.colour)
+        for own in charts.panel_groups(contest.found)
+        if (shown := [figure for figure in _contenders(contest, own) if not side_of(figure)])
+    ]
+    caption = "MxNxK, where A is M by K and B is K by N. Data is already on the device."
+    return Chart("shapes", "Shapes that are not square", panels, caption)
+
+
+def section(rows: Sequence[Row]) -> Section:
+    found = figures_of("matmul", rows)
+    contest, races = ladder(found), crossovers(found)
+    said = {
+        place: [Finding(place, text) for text in (*contest.verdicts(own), *_wins(place, races))]
+        for place, own in contest.by_place.items()
+        if contest.leader(own)
+    }
+    single = by_place(figure for figure in found if figure.row.device != ALL_DEVICES)
+    opening = opening_places(said)
+    rest = [finding for place in said if place not in opening for finding in said[place]]
+    rest += _on_all_devices(found)
+    caption = (
+        "Every result was checked, and transfers are not timed. Slower variants run at a smaller "
+        "n. Each share is of the library at the same n, where that n keeps the library busy."
+    )
+    return Section(
+        TITLE,
+        headlines=[finding for place in opening for finding in said[place]] or rest,
+        findings=rest,
+        advice=costliest(each for own in single.values() for each in _copying(contest, own)),
+        charts=[
+            *charts.variants(contest, "ladder", "OpenMP matmul ladder", caption),
+            _against_size(contest, found),
+            *charts.compilers(contest),
+            _shapes(contest),
+        ],
+    )

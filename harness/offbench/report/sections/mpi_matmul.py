@@ -1,0 +1,145 @@
+"""SUMMA: its speed and memory as ranks are added, what overlap hides, and a projection."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from offbench.analysis.cases import grouped, other_params
+from offbench.analysis.crossover import RESIDENT
+from offbench.analysis.projection import facts, table
+from offbench.analysis.projection.inputs import inputs_of
+from offbench.analysis.sizes import size_label
+from offbench.findings import Figure, by_place_and, figures, select
+from offbench.report.content import Bars, Chart, Section, Table, findings_on, leading
+from offbench.results.row import Row
+from offbench.words import counted, joined, number, percent
+
+BENCHMARKS = ("mpi-matmul",)
+PHASES = {"compute_time": "computing", "wait_time": "waiting"}
+
+
+def _problem(figure: Figure) -> str:
+    row = figure.row
+    each = " a rank" if row.param("scaling") == "weak" else ""
+    chosen = [pair.replace("=", " ", 1) for pair in other_params(row, "scaling", "gpus", "nodes")]
+    return ", ".join([f"{row.type} at {size_label(row.size)}{each}", *chosen])
+
+
+def _ranks(figure: Figure) -> str:
+    row = figure.row
+    gpus = row.param("gpus") if facts.sharing([row]) else None
+    return counted(row.ranks, "rank") + (f" on {counted(gpus, 'GPU')}" if gpus else "")
+
+
+def _label(figure: Figure) -> str:
+    return _ranks(figure) + ("" if figure.row.variant == "summa" else f", {figure.row.variant}")
+
+
+def _overlapped(series: Sequence[Figure], metric: str) -> list[Figure]:
+    return [figure for figure in select(series, variant="summa", metric=metric) if figure.value > 0]
+
+
+def _speed(series: Sequence[Figure]) -> Iterator[str]:
+    speeds = _overlapped(series, RESIDENT)
+    if not speeds:
+        return
+    subject = f"SUMMA in {_problem(series[0])}"
+    apart = [figure for figure in speeds if facts.has_own_gpus(figure.row)]
+    first, last = speeds[0], speeds[-1]
+    if len(apart) > 1:
+        first, last = apart[0], apart[-1]
+        share = last.value / first.value * first.row.ranks / last.row.ranks
+        yield (
+            f"{subject} runs at {number(last.value)} GFLOP/s on {last.row.ranks} GPUs, "
+            f"{percent(share)} of perfect scaling from {first.row.ranks}."
+        )
+        return
+    ends = [f"{number(f.value)} GFLOP/s with {_ranks(f)}" for f in dict.fromkeys((first, last))]
+    shared = facts.sharing(figure.row for figure in speeds)
+    yield f"{subject} runs at {' and '.join(ends)}." + (
+        f" The {shared}, so this is not scaling." * bool(shared)
+    )
+
+
+def _overlap(series: Sequence[Figure]) -> Iterator[str]:
+    for waiting in reversed(_overlapped(series, "wait_time")):
+        row = waiting.row
+        without = select(series, variant="no-overlap", metric=row.metric, params=row.params)
+        if row.ranks > 1 and (same := select(without, ranks=row.ranks)):
+            yield (
+                f"With {row.ranks} ranks it waits {number(waiting.value)} ms, and "
+                f"{number(same[0].value)} ms without overlap."
+            )
+            return
+
+
+def _memory(series: Sequence[Figure]) -> Iterator[str]:
+    held = _overlapped(series, "memory_per_rank")
+    if len(held) > 1:
+        first, last = held[0], held[-1]
+        yield (
+            f"To what a rank already held, this adds {number(first.value)} MiB with "
+            f"{counted(first.row.ranks, 'rank')} and {number(last.value)} MiB with "
+            f"{last.row.ranks}."
+        )
+
+
+def _product(figure: Figure) -> object:
+    row = figure.row
+    return row.config, row.device_kind, row.hostname, row.type, row.size
+
+
+def _one_process(series: Sequence[Figure], alone: Mapping[object, list[Figure]]) -> Iterator[str]:
+    row, spread = series[0].row, alone.get(_product(series[0]))
+    if spread and row.param("scaling") != "weak":
+        devices = counted(spread[0].param("devices") or 1, "device")
+        speed = number(spread[0].value)
+        yield f"One process with {devices} (“multi-device”) runs at {speed} GFLOP/s."
+
+
+def _bars(series: Sequence[Figure], *metrics: str) -> Bars:
+    shared = facts.sharing(figure.row for figure in series)
+    return Bars(
+        figures=[figure for figure in series if figure.row.metric in metrics],
+        subtitle=_problem(series[0]) + (f"; {shared}: not scaling" if shared else ""),
+        label=_label,
+        series=lambda figure: PHASES.get(figure.row.metric, ""),
+        log=False,
+    )
+
+
+def _projection(found: Sequence[Figure]) -> list[Table]:
+    inputs = inputs_of(select(found, device_kind="gpu"), "f64")
+    machine = inputs.machine()
+    if not (machine and inputs.latency and inputs.bandwidth):
+        return []
+    rows = table.projected_rows((table.SIDE,) * 3, "f64", machine)
+    title = f"Projection, not a measurement: SUMMA in f64 at n = {table.SIDE}"
+    basis = f"A model fed with: {'; '.join(inputs.lines())}. {table.LEGEND}"
+    return [Table(title, table.HEADER, rows, basis)]
+
+
+def section(rows: Sequence[Row]) -> Section:
+    found = figures(rows)
+    ordered = sorted(select(found, benchmark="mpi-matmul"), key=lambda figure: figure.row.ranks)
+    everything = by_place_and(ordered, _problem)
+    alone = grouped(select(found, variant="multi-device", metric=RESIDENT), _product)
+
+    def in_full(series: Sequence[Figure]) -> Iterator[str]:
+        for speed in _speed(series):
+            yield joined(speed, *_overlap(series), *_memory(series), *_one_process(series, alone))
+
+    said, headlines = findings_on(everything, in_full), findings_on(everything, _speed)
+    charts = [
+        Chart(f"mpi-matmul-{name}", title, [_bars(own, *metrics) for own in everything], caption)
+        for name, title, metrics, caption in (
+            ("speed", "Speed of all ranks together", [RESIDENT], ""),
+            ("time", "Computing and waiting", [*PHASES], "On the rank that computed longest."),
+            (
+                "memory",
+                "Memory added to each rank",
+                ["memory_per_rank"],
+                "What the case added, at most.",
+            ),
+        )
+    ]
+    tables = _projection(found)
+    return Section("Matrix multiplication over MPI", said, charts, tables, leading(headlines))

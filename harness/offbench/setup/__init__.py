@@ -1,1 +1,0 @@
-"""Finds or fetches the tools, and builds. It uses the standard library alone, as it runs first."""
