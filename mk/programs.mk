@@ -33,7 +33,7 @@ include mk/toolchain.mk
 
 differs = $(subst $(strip $1),,$(strip $2))$(subst $(strip $2),,$(strip $1))
 record = $(if $(call differs,$(file <$1),$2),$(file >$1,$2))
-include mk/moved.mk mk/languages.mk
+include mk/languages.mk
 
 OUT := $(or $(OWN),$(BUILD))
 PLACES := $(if $(OWN),$(OWN)/obj/bench,bench tools)
@@ -83,7 +83,6 @@ $(call record,$(BUILD)/build_info.h,$(BUILD_INFO))
 $(call record,$(BUILD)/obj/flags,$(TOOLCHAIN_ID) $(CC) $(TOOLCHAIN_FLAGS) $(CFLAGS) $(SHOWN_FLAGS) \
     $(TOOLCHAIN_LINK_FLAGS))
 $(if $(HAVE_MPI),$(call record,$(BUILD)/obj/mpi-flags,$(MPI_CFLAGS) $(MPI_LIBS)))
-$(call record,$(FORWARDING)/offbench.h,$(call include_line,common/offbench.h))
 
 SETTINGS := $(BUILD)/obj/flags configs/$(CONFIG).mk $(addprefix mk/,toolchain.mk programs.mk languages.mk)
 
@@ -122,7 +121,7 @@ define object_rule
 $(BUILD)/obj/$1/$(call stem,$4)$2: $4 $(SETTINGS) $($1_SETTINGS) $(PROGRAM_RULES)
 	@mkdir -p $$(@D)
 	$$(call show,CC,$$<$(3:%= %))$$(call salvaged,$$<) $$(call compiler,$$<) \
-	    $$(call own_headers,$$<) $$(CPPFLAGS) -I$(BUILD) -I$(FORWARDING) \
+	    $$(call own_headers,$$<) $$(CPPFLAGS) -Icommon -I$(BUILD) \
 	    $$(call language_flags,$$<) $$($1_FLAGS) $3 \
 	    $$($$(call owner,$$<)_CFLAGS) $$($$<_CFLAGS) $$(call user_flags,$$<) \
 	    $$(or $$(call fortran_flags,$$<),-MMD -MP -MF $$(@:.o=.d) -MT $$@) -c $$< -o $$@
@@ -135,12 +134,12 @@ $(foreach kind,omp plain mpi acc,$(foreach pattern,$(ALL_SOURCES), \
 
 # --- Programs. Each function takes a program's name first. ---
 
-common_sources = $(if $(filter undefined,$(origin $1_COMMON)),$(COMMON) $(MOVED_SOURCES),$($1_COMMON))
+common_sources = $(if $(filter undefined,$(origin $1_COMMON)),$(COMMON),$($1_COMMON))
 own_sources = $(filter $(ALL_SOURCES),$(wildcard $(folder:%=%/*) $(folder:%=%/variants/*)))
 in_folder = $(if $(OWN),$(patsubst bench/$1/%,$(folder)/%,$2),$2)
 sources = $(sort $(own_sources) $(call language_sources,$(own_sources)) \
     $(if $($1_MPI),$(wildcard common/mpi/*.c)) \
-    $(call relocated,$(common_sources) $(call in_folder,$1,$($1_SOURCES) $($1_TYPED))))
+    $(common_sources) $(call in_folder,$1,$($1_SOURCES) $($1_TYPED)))
 is_typed = $(or $(findstring /variants/,$2),$(filter $2,$(call in_folder,$1,$($1_TYPED))))
 sees_mpi = $(and $($1_MPI),$(filter $(addsuffix /%,$(folder)) common/mpi/% $($1_MPI_SOURCES),$2))
 is_openacc = $(and $(OPENACC_FLAGS),$(filter openacc%,$(notdir $2)))
