@@ -1,6 +1,6 @@
 """Finding the steps and drifts in series of logarithms.
 
-ruptures cuts a series into level stretches. A cut where a jump fits better than a slope is a step,
+A series is cut into level stretches. A cut where a jump fits better than a slope is a step,
 and the other cuts, where they go one way, are a drift. One regression sizes and tests them all.
 """
 
@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from ruptures import KernelCPD
 from scipy.special import chdtri, stdtrit
 
 from offbench.analysis.stats import LEVEL, Array
@@ -71,10 +70,25 @@ class _Series:
         self.runs = np.flatnonzero(apart <= limit).astype(float)
         self.logs = logs[apart <= limit]
 
-    def cuts(self, logs: Array) -> list[int]:
-        """The ends of the level stretches, from 0."""
-        search = KernelCPD(kernel="linear", min_size=1)
-        return [0, *map(int, search.fit_predict(logs - logs.mean(), pen=self.penalty))]
+
+def level_stretches(values: Array, penalty: float) -> list[int]:
+    """Their bounds, from 0, that make the squared error plus a penalty for each cut the least.
+
+    This is optimal partitioning: the best cuts of each prefix extend those of a shorter one.
+    """
+    count = len(values)
+    sums = np.concatenate([[0], np.cumsum(values - values.mean())])
+    lengths = np.arange(count, 0, -1)
+    least, last_cut = np.zeros(count + 1), [0] * (count + 1)
+    for end in range(1, count + 1):
+        # The sum of the values' squares is left out, since no choice of cuts changes it.
+        costs = least[:end] - (sums[end] - sums[:end]) ** 2 / lengths[-end:]
+        last_cut[end] = int(costs.argmin())
+        least[end] = costs[last_cut[end]] + penalty
+    bounds = [count]
+    while bounds[-1]:
+        bounds.append(last_cut[bounds[-1]])
+    return bounds[::-1]
 
 
 def _fit(logs: Array, *columns: Array) -> tuple[Array, float]:
@@ -86,7 +100,7 @@ def _fit(logs: Array, *columns: Array) -> tuple[Array, float]:
 
 def _jumps(series: _Series) -> Iterator[Shape]:
     """The cuts that are large, and where a slope through both stretches fits no better."""
-    cuts = series.cuts(series.logs)
+    cuts = level_stretches(series.logs, series.penalty)
     for first, cut, last in zip(cuts, cuts[1:], cuts[2:], strict=False):
         runs, logs = series.runs[first:last], series.logs[first:last]
         step = Shape(int(series.runs[cut]) - 1, int(series.runs[cut]))
@@ -114,7 +128,7 @@ def _best_ramp(runs: Array, logs: Array, penalty: float) -> Shape:
 
 def _drifts(series: _Series, steps: Sequence[Shape]) -> Iterator[Shape]:
     logs = series.logs - sum(step.rise * step.column(series.runs) for step in steps)
-    cuts, first = series.cuts(logs), 0
+    cuts, first = level_stretches(logs, series.penalty), 0
     levels = [logs[start:end].mean() for start, end in itertools.pairwise(cuts)]
     for _, stairs in itertools.groupby(np.diff(levels) > 0):
         last = first + len(list(stairs))
