@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from offbench.errors import UsageError
-from offbench.results.files import line_error
+from offbench.results.files import NOT_TEXT, line_error
 from offbench.results.row import COLUMNS, SCHEMA, STATUSES
 
 # Without any one of these, rows of different cases or devices would be taken for launches of one.
@@ -199,7 +199,8 @@ def split_tables(text: str, source: str) -> Iterator[CsvTable]:
         raise line_error(
             source,
             text.count("\n", 0, text.index("\0")) + 1,
-            "found a NUL byte: this is not text, or is UTF-16 cut short or joined to other text.",
+            "found a NUL byte: this is not text, or is UTF-16 cut short or joined to other text. "
+            + NOT_TEXT,
         )
     lines = _lines(text)
     tables = [

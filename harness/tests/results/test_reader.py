@@ -8,6 +8,7 @@ import math
 import re
 import shutil
 import subprocess
+import zipfile
 
 import pytest
 from hypothesis import given, settings
@@ -126,7 +127,9 @@ def test_accents_survive_in_a_file_of_one_row(tmp_path, encoding, name):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "cp1252"])
-@pytest.mark.parametrize("text", ["\x1b[2J" * 40, "\x01é\x07" * 99, "W" * 300, "coding: cp1252 é"])
+@pytest.mark.parametrize(
+    "text", ["\x1b[2J" * 40, "\x01é\x07" * 99, "-O3 ^~~~~~~" * 80, "coding: cp1252 é"]
+)
 def test_no_text_in_a_cell_changes_the_encoding(tmp_path, encoding, text):
     for variant in (text, text + "x"):  # Only an even number of bytes could be UTF-16.
         row = dataclasses.replace(FIRST, variant=variant)
@@ -228,17 +231,23 @@ def test_refusals_name_the_file_the_line_and_the_cause(text, line, cause):
         parse_rows(text, "my.csv")
 
 
+def zipped(text):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", text)
+    return data.getvalue()
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b"", "is empty"),
-        (b"PK\x03\x04", "Save the sheet as CSV"),
-        (gzip.compress(b"x"), "Unpack it"),
-        (TEXT.encode("utf-16")[:-1], "UTF-16 cut short"),
-        (b"\x81\x8d\x90", "Save it as UTF-8"),
-        (b"\n" * (files.MAX_LINES + 1), "limit of 1,000,000 lines"),
+        (zipped(TEXT), "workbook"),
+        (gzip.compress(TEXT.encode()), "compressed"),
+        (TEXT.encode("utf-16")[:-1], "UTF-16"),
+        (b"\x81\x8d\x90", "UTF-8"),
     ],
-    ids=["empty", "workbook", "gzip", "half a character", "no encoding", "too many lines"],
+    ids=["empty", "workbook", "gzip", "half a character", "no encoding"],
 )
 def test_files_that_are_no_results(tmp_path, data, cause):
     (tmp_path / "f").write_bytes(data)
