@@ -16,7 +16,7 @@ from offbench.toolchains import choice, fragments, mpi, python, store
 
 Command = list[str | Path]
 
-_OWN_CODE = ("bench", "common", "tools", "harness", "integrations", "mk", "docs", ".ci", "offbench")
+_OWN_CODE = "bench common examples tools harness integrations mk results/reference .ci offbench"
 _BUILD_INFO = ("VERSION", "CONFIG", "FLAGS", "ARCH", "COMPILER_VERSION")
 
 
@@ -81,7 +81,7 @@ def _by_language(paths: Sequence[str]) -> dict[str, list[Path]]:
 
 def _files(paths: Sequence[str]) -> Iterator[Path]:
     os.chdir(project.ROOT)
-    for path in map(Path, paths or filter(os.path.exists, _OWN_CODE)):
+    for path in map(Path, paths or filter(os.path.exists, _OWN_CODE.split())):
         if not path.exists():
             raise UsageError(f"FILES names {path}, which does not exist")
         # clang-format would put a copy in a link's place.
@@ -91,7 +91,7 @@ def _files(paths: Sequence[str]) -> Iterator[Path]:
 
 def _language(file: Path) -> str:
     if file.suffix:
-        by_suffix = {".c": "c", ".h": "c", ".cu": "c", ".py": "python"}
+        by_suffix = {".c": "c", ".h": "c", ".cpp": "c", ".cu": "c", ".py": "python"}
         by_suffix |= {".sh": "shell", ".sbatch": "shell"}
         return by_suffix.get(file.suffix, "")
     first_line = file.read_bytes().partition(b"\n")[0]

@@ -1,18 +1,26 @@
-"""CUDA's tools, the GPUs' architectures, and whether an image will load."""
+"""CUDA's toolkit, nvcc and CUPTI, the GPUs' architectures, and whether an image will load."""
 
 import functools
 import os
 import re
 import shutil
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from offbench import project
 from offbench.binaries import images
-from offbench.toolchains import conda, libraries, store
+from offbench.toolchains import caller, conda, libraries, store
 
 _FETCHED = "cuda-12.9"
 _SPECS = ("cuda-nvcc-tools=12.9.86", "cuda-nvvm-impl=12.9.86", "cuda-cudart-dev=12.9.79")
 _NVCC_SPECS = ("cuda-nvcc-impl=12.9.86",)
+_NVCC_PROBE = """#include <cub/version.cuh>
+#if CUB_VERSION < 200800
+#error its CUB is older than 2.8, which came with CUDA 12.9
+#endif
+"""
+_CUPTI_FOLDERS = ("lib64", "extras/CUPTI/lib64", "targets/*/lib")
 
 
 def installed_toolkits() -> list[Path]:
@@ -42,6 +50,50 @@ def compilers() -> Iterator[Path]:
         raise store.UnavailableError("nvcc needs g++, which is not installed")
     title, advice = "CUDA 12.9's nvcc (about 100 MB)", "install the CUDA Toolkit"
     yield conda.environment(f"{_FETCHED}-nvcc", title, _NVCC_SPECS, advice) / "bin" / "nvcc"
+
+
+def nvcc_environment() -> dict[str, str]:
+    """nvcc would take the first gcc on PATH, which may be a wrapper for `offbench cc`."""
+    named = os.environ.get("NVCC_CCBIN", "gcc")
+    real = caller.real_compiler(named) or caller.real_compiler("gcc")
+    return {"NVCC_CCBIN": real} if real and shutil.which(named) not in (None, real) else {}
+
+
+def nvcc_for(arch: str) -> Path:
+    """The first that takes these GPUs and this machine's g++, and has a recent CUB."""
+    codes = [f"-gencode=arch=compute_{a.removeprefix('sm_')},code={a}" for a in arch.split(",")]
+    reasons = []
+    with tempfile.TemporaryDirectory() as scratch:
+        (source := Path(scratch, "probe.cu")).write_text(_NVCC_PROBE)
+        for nvcc in compilers():
+            try:
+                store.output_of([nvcc, *codes, "-E", source], nvcc_environment())
+            except store.UnavailableError as error:
+                reasons.append(f"{nvcc}: {error}")
+            else:
+                return nvcc
+    raise store.UnavailableError(" ".join(reasons))
+
+
+def cupti() -> Path | None:
+    """One for a trace to try last. None where the loader has its own, or there is no driver."""
+    if not libraries.system_folders("libcuda.so.1"):
+        return None
+    if any(libraries.system_folders(f"libcupti.so.{major}") for major in (13, 12)):
+        return None
+    for toolkit in installed_toolkits():
+        for folder in _CUPTI_FOLDERS:
+            for found in toolkit.glob(f"{folder}/libcupti.so*"):
+                return found
+    if not project.has_sources():
+        return None
+    title, advice = "CUPTI 12.9 (2 MB)", "install the CUDA Toolkit, and name it with CUDA_HOME"
+    try:
+        prefix = conda.environment("cupti-12.9", title, ["cuda-cupti=12.9.79"], advice)
+    except store.UnavailableError as error:
+        store.say(f"no CUPTI, so the trace will lack the GPU's own records. {error}")
+        return None
+    return next(prefix.glob("targets/*/lib/libcupti.so.12"), None)
 
 
 def fetched_toolkit() -> Path:

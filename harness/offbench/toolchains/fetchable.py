@@ -2,13 +2,16 @@
 
 import dataclasses
 import functools
+import platform
 from collections.abc import Callable
 from pathlib import Path
 
-from offbench.toolchains import apt, conda, newer_debian, places, python, store
+from offbench.toolchains import apt, conda, libraries, newer_debian, python, store
 from offbench.toolchains.toolchain import Toolchain
 
 USUAL_CLANG = "clang-19"  # The one that is fetched unasked. `make test-compilers` gets the rest.
+
+LLVM_LIBRARY = "libLLVM.so.19.1"
 
 _GCC_PARTS = ("libgomp-plugin-nvptx1", "nvptx-tools")
 
@@ -110,7 +113,7 @@ COMPILERS: dict[str, Callable[[], Toolchain]] = {
 
 def named(command: str) -> Toolchain | None:
     """The one that has this name or holds this file, if it is there or is the usual Clang."""
-    name = command if command in COMPILERS else places.tool_holding(Path(command))
+    name = command if command in COMPILERS else store.tool_holding(Path(command))
     if name in COMPILERS and (store.present(name) or name == USUAL_CLANG):
         return COMPILERS[name]()
     return None
@@ -137,3 +140,19 @@ def with_amd_libraries(clang: Toolchain) -> Toolchain:
     prefix = conda.environment("rocm-device-libs", title, ["rocm-device-libs=6.4.3"], advice)
     flag = f"--rocm-device-lib-path={prefix / 'lib' / 'amdgcn' / 'bitcode'}"
     return dataclasses.replace(clang, flags=[*clang.flags, flag])
+
+
+@functools.cache
+def older_llvm() -> dict[str, Path]:
+    """conda-forge's `LLVM_LIBRARY`, which runs on an older glibc, with the libraries it needs."""
+    title, advice = "LLVM 19's library for older nodes (about 60 MB)", "it is optional"
+    specs = ["libllvm19=19.1.7"]
+    if platform.machine() == "x86_64":  # This build does without ICU, 8 MB of a bundle.
+        specs.append("libxml2-16=2.15.4=hbdfff7e_1")
+    try:
+        folder = conda.environment("libllvm-19", title, specs, advice) / "lib"
+    except store.UnavailableError as error:
+        store.say(f"the bundle takes this machine's {LLVM_LIBRARY}. {error}")
+        return {}
+    names = [*libraries.with_closure(LLVM_LIBRARY, [folder]), "libstdc++.so.6", "libgcc_s.so.1"]
+    return {name: (folder / name).resolve() for name in names}

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from offbench.toolchains import conda, cray, libraries, places, store
+from offbench.toolchains import conda, cray, libraries, store
 
 FETCHED = "openmpi-5.0"
 _SPECS = ("openmpi=5.0.11",)
@@ -56,7 +56,7 @@ def under_prefix(program: Path) -> list[str]:
 
 def at_home(program: Path) -> list[str]:
     """Starts a program of any MPI, even the fetched one once the tools folder has another path."""
-    return under_prefix(program) if places.has_moved(program.parent.parent) else [str(program)]
+    return [str(program)] if store.is_unmoved(program.parent.parent) else under_prefix(program)
 
 
 def from_wrapper(wrapper: Path) -> Mpi:

@@ -4,7 +4,6 @@ import functools
 import importlib.metadata
 import importlib.util
 import os
-import re
 import shutil
 import sys
 import tomllib
@@ -12,8 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from offbench import project
-from offbench.toolchains import apt, places, store
-from offbench.toolchains.interpreter import version_of
+from offbench.toolchains import apt, store
 
 PINS = Path(__file__).with_name("pins.txt")
 _UNFINISHED = "unfinished"
@@ -28,13 +26,7 @@ def requirements(*extras: str) -> list[str]:
     """The harness's libraries, and those of the named extras in pyproject.toml."""
     table = tomllib.loads((project.ROOT / "pyproject.toml").read_text())["project"]
     optional = table["optional-dependencies"]
-    lines = [*table["dependencies"], *(name for extra in extras for name in optional[extra])]
-    return [line.partition(";")[0] for line in lines if _applies(line)]
-
-
-def _applies(requirement: str) -> bool:
-    bound = re.search(r"; python_version < '3\.(\d+)'", requirement)
-    return not bound or sys.version_info < (3, int(bound[1]))
+    return [*table["dependencies"], *(name for extra in extras for name in optional[extra])]
 
 
 def interpreter_with(names: Sequence[str]) -> Path:
@@ -67,7 +59,7 @@ def environment_with(names: Sequence[str]) -> Path:
     advice = f"pip install {' '.join(names)}"
     name = f"venv-{sys.version_info.major}.{sys.version_info.minor}"
     first = store.fetched(name, advice, _venv)
-    if not places.is_complete(folder := places.of_tool(name, _suits)):
+    if not store.is_complete(folder := store.folder_of(name, _suits)):
         folder = store.made(name, functools.partial(_copy, first), _suits)
     interpreter = folder / "bin" / "python"
 
@@ -103,7 +95,10 @@ def _other_versions(folder: Path) -> list[Path]:
 def _suits(folder: Path) -> bool:
     """One that does not is left as it is, since another node or checkout may be running it."""
     interpreter = folder / "bin" / "python"
-    starts = interpreter == Path(sys.executable) or version_of(interpreter) == sys.version_info[:2]
+    starts = (
+        interpreter == Path(sys.executable)
+        or store.python_version(interpreter) == sys.version_info[:2]
+    )
     return starts and not _other_versions(folder)
 
 
@@ -117,8 +112,6 @@ def _copy(source: Path, folder: Path) -> None:
     if (source / _UNFINISHED).exists():
         (folder / _UNFINISHED).touch()
     _venv(folder)
-    if not _suits(folder):
-        raise store.UnavailableError(f"The Python of {folder} does not start.")
 
 
 def command(interpreter: Path, name: str) -> list[str | Path]:

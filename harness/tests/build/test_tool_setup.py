@@ -10,7 +10,7 @@ import pytest
 import support
 from toy_project import MPI_PROGRAM, path_without, script
 
-from offbench.toolchains import apt, choice, conda, cuda, fragments, mpi, places, python, store
+from offbench.toolchains import apt, choice, conda, cuda, fragments, mpi, python, store
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_a_tool_that_cannot_move_is_fetched_beside_the_first(tools, monkeypatch,
     monkeypatch.setenv("OFFBENCH_TOOLS", str(other))
     for _ in range(2):
         assert store.fetched("tool", "advice", new_tool, store.is_unmoved) == other / name
-    assert places.tool_holding(other / name / "made at") == "tool"
+    assert store.tool_holding(other / name / "made at") == "tool"
     assert (other / "tool" / "made at").read_text() == str(tools / "tool")
 
 

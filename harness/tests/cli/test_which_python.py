@@ -118,7 +118,7 @@ def test_with_no_newer_python_one_line_says_why(old, machine, entry):
     assert "there is no micromamba, mamba or conda" in refusal()
     machine.script("conda", "printf 'no\\nnetwork\\n'; exit 1")
     assert "FETCH=0" in refusal(FETCH="0")
-    assert not machine.tools.exists()
+    assert not any(machine.tools.glob("python-*"))
     assert "conda failed (no network)" in refusal()
     machine.script("conda", 'mkdir "$8"')
     assert "does not start" in refusal()
