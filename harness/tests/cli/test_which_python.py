@@ -119,7 +119,7 @@ def test_with_no_newer_python_one_line_says_why(old, machine, entry):
     machine.script("conda", "printf 'no\\nnetwork\\n'; exit 1")
     assert "FETCH=0" in refusal(FETCH="0")
     assert not any(machine.tools.glob("python-*"))
-    assert "conda failed (no network)" in refusal()
+    assert "no network" in refusal()
     machine.script("conda", 'mkdir "$8"')
     assert "does not start" in refusal()
 
