@@ -1,7 +1,7 @@
 """Choosing cases and places by their columns, as `--only` and a fleet's limits do."""
 
 import argparse
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
@@ -11,6 +11,14 @@ from offbench.errors import UsageError
 from offbench.results.row import Row
 
 COLUMNS = (*Case._fields, *PLACE_COLUMNS)
+# The ways in which `compare --by` divides one run into sides.
+SPLITS: dict[str, Callable[[Place, Row], str]] = {
+    "config": lambda place, _: place.config,
+    "compiler": lambda place, _: place.compiler,
+    "device": lambda place, _: place.short_label,
+    "hostname": lambda place, _: place.hostname,
+    "variant": lambda _, row: row.variant,
+}
 
 
 def _spellings(column: str, cell: str) -> list[str]:

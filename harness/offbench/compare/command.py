@@ -1,27 +1,29 @@
 """The `offbench compare` subcommand."""
 
+from __future__ import annotations
+
 import argparse
 import gc
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from offbench.analysis import selection, threshold
 from offbench.analysis.cases import locate
-from offbench.analysis.runs import read
-from offbench.analysis.selection import Selection
-from offbench.compare import cases, checks, context, gate, opening, records, text, within
+from offbench.analysis.selection import SPLITS, Selection
 from offbench.errors import UsageError
-from offbench.output.gate import conclude
-from offbench.output.text import Markdown, Terminal, terminal, write
+
+if TYPE_CHECKING:
+    from offbench.compare import cases, checks, records
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("first", type=Path, metavar="BASE", help="a result CSV or a run folder")
     add("others", type=Path, metavar="OTHER", nargs="*", help="results to set against BASE")
-    add("--by", choices=within.SPLITS, help="with BASE alone, what to compare (default: config)")
+    add("--by", choices=SPLITS, help="with BASE alone, what to compare (default: config)")
     add("--base", metavar="NAME", help="with BASE alone, the config, variant... to compare against")
     threshold.add_argument(parser)
     selection.add_argument(parser)
@@ -42,6 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _read(path: Path, only: Selection, *, strict: bool = True) -> cases.Side:
+    from offbench.analysis.runs import read
+    from offbench.compare import cases, context
+
     run = read(path, strict=strict)
     if not run.rows:
         raise UsageError(f"{path} has a header but no results. Give a run that measured something.")
@@ -51,6 +56,8 @@ def _read(path: Path, only: Selection, *, strict: bool = True) -> cases.Side:
 
 
 def _comparisons(args: argparse.Namespace, only: Selection) -> list[cases.Comparison]:
+    from offbench.compare import cases, within
+
     options = {"threshold": args.threshold, "across_kinds": args.across_kinds, "only": only}
     options["controls"] = not args.no_control
     if not args.others:
@@ -71,6 +78,9 @@ def _output(
     listed: records.Listed,
     looked_at: checks.Checks,
 ) -> Iterable[str]:
+    from offbench.compare import checks, context, gate, opening, records, text
+    from offbench.output.text import Markdown, Terminal, terminal
+
     if args.format in ("table", "markdown"):
         page = terminal() if args.format == "table" else Markdown()
         chosen = gate.Gate(args.fail_slower, args.fail_missing)
@@ -90,6 +100,10 @@ def _output(
 
 
 def main(args: argparse.Namespace) -> int:
+    from offbench.compare import checks, gate
+    from offbench.output.gate import conclude
+    from offbench.output.text import write
+
     gc.disable()  # The rows hold no cycles, and large files spend seconds on looking for some.
     try:
         only = selection.asked_for(args)

@@ -1,21 +1,15 @@
 """Comparing within one run: splitting it into sides, and choosing the base."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
-from offbench.analysis.cases import Place, grouped
-from offbench.analysis.selection import EVERYTHING, Selection
+from offbench.analysis.cases import grouped, locate
+from offbench.analysis.runs import Results
+from offbench.analysis.selection import EVERYTHING, SPLITS, Selection
 from offbench.analysis.threshold import DEFAULT_THRESHOLD
 from offbench.compare.cases import Comparison, Side, compare
+from offbench.compare.controls import is_vendors
 from offbench.errors import UsageError
 from offbench.results.row import Row
-
-SPLITS: dict[str, Callable[[Place, Row], str]] = {
-    "config": lambda place, _: place.config,
-    "compiler": lambda place, _: place.compiler,
-    "device": lambda place, _: place.short_label,
-    "hostname": lambda place, _: place.hostname,
-    "variant": lambda _, row: row.variant,
-}
 
 
 def _promise(candidate: Side, by: str) -> tuple[bool, ...]:
@@ -77,3 +71,17 @@ def compare_within(
         for first, *others in families
         for other in others
     ]
+
+
+def compared_in(run: Results) -> Iterator[tuple[Row, Row, bool]]:
+    """A row of the base and of another config for each ratio, and whether it is unclear.
+
+    References are not worth a launch, unless they are controls built from the program's source.
+    """
+    for comparison in compare_within(Side(run.name, locate(run.rows), run.programs)):
+        for result in comparison.results:
+            if result.base and result.other and result.estimate:
+                base, other = result.base.rows[0], result.other.rows[0]
+                is_own = result.is_control and not is_vendors(base.benchmark, base.variant)
+                if is_own or not (base.reference or other.reference):
+                    yield base, other, result.verdict == "unclear"

@@ -7,11 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from offbench.analysis import selection
-from offbench.analysis.digest import series_in
-from offbench.analysis.runs import read
 from offbench.errors import UsageError
-from offbench.export import google
-from offbench.output.text import write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    from offbench.analysis.digest import series_in
+    from offbench.analysis.runs import read
+    from offbench.export import google
+    from offbench.output.text import write
+
     run, only = read(args.run), selection.asked_for(args)
     timed, left_out = [], Counter[str]()
     for case, series in series_in(run, only):

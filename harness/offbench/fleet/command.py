@@ -4,13 +4,6 @@ import argparse
 from pathlib import Path
 
 from offbench.analysis import selection, threshold
-from offbench.analysis.digest import digests
-from offbench.analysis.runs import named
-from offbench.fleet import formats, limits
-from offbench.fleet.survey import survey
-from offbench.output import progress
-from offbench.output.gate import conclude
-from offbench.output.text import terminal, write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +16,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    from offbench.analysis.digest import digests
+    from offbench.analysis.runs import named
+    from offbench.fleet import formats, limits
+    from offbench.fleet.survey import survey
+    from offbench.output import progress
+    from offbench.output.gate import conclude
+    from offbench.output.text import terminal, write
+
     marks, only = limits.read(args.limits) if args.limits else [], selection.asked_for(args)
     with progress.through(named(args.runs), "reading runs") as each:
         runs = digests(each, only)

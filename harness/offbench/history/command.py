@@ -5,16 +5,7 @@ import sys
 from pathlib import Path
 
 from offbench.analysis import selection, threshold
-from offbench.analysis.digest import digests
-from offbench.analysis.runs import files_of, named
 from offbench.errors import UsageError
-from offbench.history import page, tables
-from offbench.history.changes import history_of
-from offbench.history.checks import checks_of
-from offbench.history.shapes import FEWEST_RUNS
-from offbench.output import html, junit, progress
-from offbench.output.gate import conclude
-from offbench.output.text import terminal, write
 from offbench.words import joined
 
 
@@ -36,6 +27,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    from offbench.analysis.digest import digests
+    from offbench.analysis.runs import files_of, named
+    from offbench.history import page, tables
+    from offbench.history.changes import history_of
+    from offbench.history.checks import checks_of
+    from offbench.history.shapes import FEWEST_RUNS
+    from offbench.output import html, junit, progress
+    from offbench.output.gate import conclude
+    from offbench.output.text import terminal, write
+
     runs = named(args.runs)
     if len(runs) < FEWEST_RUNS:
         raise UsageError(

@@ -1,14 +1,22 @@
 """`offbench report`."""
 
+from __future__ import annotations
+
 import argparse
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from offbench.analysis.runs import load
-from offbench.output import html
-from offbench.report import many_runs
-from offbench.report.page import check_output, write_page
+from offbench.analysis.selection import EVERYTHING
+from offbench.analysis.threshold import DEFAULT_THRESHOLD
+from offbench.errors import UsageError
+
+if TYPE_CHECKING:
+    from offbench.analysis.digest import Digest
+
+MOST_REPEATS = 4  # of one case, in runs or on nodes, that a report sets side by side
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,13 +40,79 @@ def _default_output(runs: Sequence[Path]) -> Path:
     return runs[0] / "report.html" if runs[0].is_dir() else runs[0].with_suffix(".html")
 
 
+def _repeats(runs: Sequence[Digest]) -> tuple[int, int]:
+    """The most times that a case was measured, and the most nodes that it was measured on."""
+    times: Counter[object] = Counter()
+    nodes: dict[object, set[str]] = {}
+    for run in runs:
+        seen = {
+            ((case, place.family), place.hostname)
+            for place, readings in run.readings.items()
+            for case, reading in readings.items()
+            if case.ranks == 1 and reading.value is not None
+        }
+        times.update(key for key, _ in seen)
+        for key, hostname in seen:
+            nodes.setdefault(key, set()).add(hostname)
+    return max(times.values(), default=0), max(map(len, nodes.values()), default=0)
+
+
+def _history_page(runs: Sequence[Digest]) -> str:
+    from offbench.history.changes import history_of
+    from offbench.history.page import html_text
+
+    return html_text(history_of(runs, DEFAULT_THRESHOLD))
+
+
+def _fleet_page(runs: Sequence[Digest]) -> str:
+    from offbench.fleet.page import html_text
+    from offbench.fleet.survey import survey
+
+    found = survey(runs, DEFAULT_THRESHOLD, [], EVERYTHING)
+    if not (found.outliers or any(device.compared for device in found.devices)):
+        raise UsageError("no device has peers.")
+    return html_text(found)
+
+
+def _view_of_many(paths: Sequence[Path]) -> tuple[str, str] | None:
+    """`history` or `fleet`, and its page. None if the runs are few, or it can't judge them."""
+    from offbench.analysis.digest import digests
+    from offbench.analysis.runs import named
+    from offbench.output import progress
+
+    with progress.through(named(paths), "reading runs") as each:
+        runs = digests(each, EVERYTHING)
+    times, nodes = _repeats(runs)
+    if times <= MOST_REPEATS:
+        return None
+    name, page = ("fleet", _fleet_page) if 2 * nodes > times else ("history", _history_page)
+    try:
+        return name, page(runs)
+    except (UsageError, ModuleNotFoundError):
+        return None
+
+
+def write_report(runs: Sequence[Path], page: Path) -> None:
+    """Writes the page that sets these run folders or CSVs side by side."""
+    from offbench.analysis.runs import load
+    from offbench.report.page import check_output, write_page
+
+    loaded = load(runs)
+    check_output(runs, page)
+    write_page(loaded, page)
+
+
 def main(args: argparse.Namespace) -> int:
+    from offbench.analysis.runs import load
+    from offbench.output import html
+    from offbench.report.page import check_output, write_page
+
     output = args.output or _default_output(args.runs)
-    loaded = load(args.runs) if len(args.runs) <= many_runs.MOST_REPEATS else []
+    loaded = load(args.runs) if len(args.runs) <= MOST_REPEATS else []
     check_output(args.runs, output)
     nodes = {row.hostname for run in loaded for row in run.rows}
-    may_be_many = not loaded or len(nodes) > many_runs.MOST_REPEATS
-    if may_be_many and not args.figures and (view := many_runs.view_of(args.runs)):
+    may_be_many = not loaded or len(nodes) > MOST_REPEATS
+    if may_be_many and not args.figures and (view := _view_of_many(args.runs)):
         name, page = view
         html.save(output, page.encode(errors="replace"))
         print(f"Wrote {output}, as a {name}: see offbench {name} --help.", file=sys.stderr)

@@ -6,13 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-from rich.table import Column, Table
-
 from offbench.analysis.projection import model, table
 from offbench.analysis.projection.inputs import AS_IN_MPI_MATMUL, Input, Inputs, inputs_of
 from offbench.analysis.projection.verdict import verdict
-from offbench.analysis.runs import read
 from offbench.analysis.sizes import dimensions, size_label
 from offbench.errors import UsageError
 from offbench.findings import figures
@@ -61,6 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _inputs(args: argparse.Namespace) -> Inputs:
+    from offbench.analysis.runs import read
+
     found = figures([row for run in args.runs for row in read(run).rows])
     measured = inputs_of(found, args.type, [args.variant] if args.variant else AS_IN_MPI_MATMUL)
     given = {name: getattr(args, name) for name in FIGURES}
@@ -85,6 +83,9 @@ def _refusal(inputs: Inputs, args: argparse.Namespace) -> UsageError:
 
 
 def main(args: argparse.Namespace) -> int:
+    from rich.console import Console
+    from rich.table import Column, Table
+
     inputs = _inputs(args)
     machine = inputs.machine()
     if not machine or not (inputs.no_link or (inputs.latency and inputs.bandwidth)):

@@ -3,11 +3,6 @@
 import argparse
 from pathlib import Path
 
-from rich.console import Console
-
-from offbench.analysis.runs import load
-from offbench.summary import text
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", type=Path, metavar="RUN", help="a run folder or a CSV")
@@ -15,6 +10,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from offbench.analysis.runs import load
+    from offbench.summary import text
+
     (results,) = load([args.run])
     is_cut = text.show(results, Console(), in_full=args.all)
     print(f"\nCases    {text.tally(results.rows)}")
