@@ -6,7 +6,6 @@ import math
 import re
 from pathlib import Path
 
-from offbench.doctor import node
 from offbench.doctor.diagnosis import Diagnosis
 from offbench.errors import DeviceUnavailableError, UsageError
 
@@ -57,7 +56,7 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _of_file(args: argparse.Namespace, limit: list[str]) -> Diagnosis:
-    from offbench.doctor import application  # Only this needs pyelftools.
+    from offbench.doctor import application, node
 
     if args.config:
         raise UsageError("--config picks offbench's own builds, so it does not go with FILE")
@@ -72,6 +71,8 @@ def _of_file(args: argparse.Namespace, limit: list[str]) -> Diagnosis:
 
 def _of_configs(args: argparse.Namespace, limit: list[str]) -> Diagnosis:
     """Returns the diagnosis that speaks for the node: of a config that works, if there is one."""
+    from offbench.doctor import node
+
     if args.arch:
         raise UsageError("--arch needs a FILE, as in `offbench doctor ./app --arch sm_90`")
     found: dict[str, Diagnosis] = {}

@@ -6,7 +6,7 @@ import sys
 
 from offbench import project
 from offbench.build import builds
-from offbench.build.builds import Build
+from offbench.build.built import Build
 from offbench.doctor.diagnosis import Diagnosis
 from offbench.errors import OffbenchError
 
@@ -42,16 +42,18 @@ def diagnosis_text(build: Build) -> str:
 
 
 def doctors(configs: list[str]) -> list[Build]:
-    """The named builds, or every one that has the doctor program. With none, they are built."""
+    """The named builds, or all. A missing doctor program is built, where there are sources."""
     built = builds.available(configs, build=False)
-    ready = _with_doctor(built) or _build(configs)
-    for build in built:
+    if not _with_doctor(built):
+        return _build(configs)
+    lacking = [build for build in built if not _with_doctor([build])]
+    if lacking and project.has_sources():
+        builds.available([build.config for build in lacking], programs=["doctor"])
+    for build in lacking:
         if not _with_doctor([build]):
-            print(
-                f"offbench doctor: {build.config} is left out. {_how_to_build(build)}",
-                file=sys.stderr,
-            )
-    return ready
+            advice = _how_to_build(build)
+            print(f"offbench doctor: {build.config} is left out. {advice}", file=sys.stderr)
+    return _with_doctor(built)
 
 
 def any_doctor() -> Build:

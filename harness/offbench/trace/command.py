@@ -1,19 +1,12 @@
 """`offbench trace`."""
 
 import argparse
-import json
 import os
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 from offbench.errors import UsageError
-from offbench.output.gate import Check, Outcome, conclude
-from offbench.output.text import terminal
-from offbench.trace import launch, meeting, reach, report, summary, timeline
-from offbench.trace.report import Report
-from offbench.trace.sight import EMULATED, KINDS, OF_GPUS_ALONE
-from offbench.words import counted
+from offbench.trace.kinds import KINDS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,6 +43,8 @@ def _kinds(text: str) -> list[str]:
 
 
 def main(args: argparse.Namespace) -> int:
+    from offbench.trace import launch, meeting, reach, report, write
+
     words = args.words[1:] if args.words[:1] == ["--"] else args.words
     program, hashing = launch.program_of(words), not args.no_hash
     _check(args, program)
@@ -62,8 +57,8 @@ def main(args: argparse.Namespace) -> int:
         reports = reports or place.reports(has_failed=status != 0)
         if reports:
             found = report.of(words, program, status, place.folder, hashing=hashing)
-            _write(found, args)
-            status = status or conclude("trace", _checks(found, args.fail_on))
+            write.report(found, args.json, args.timeline)
+            status = status or write.verdict(found, args.fail_on)
     finally:
         if reports:
             place.close()
@@ -81,35 +76,3 @@ def _check(args: argparse.Namespace, program: Path) -> None:
     for path in outputs:
         if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
             raise UsageError(f"{path} can't be written. Name a file in a folder that exists.")
-
-
-def _write(found: Report, args: argparse.Namespace) -> None:
-    """Standard output is the program's. The files come first, in case the terminal is gone."""
-    try:
-        if args.json:
-            _save(args.json, [json.dumps(found.as_json(), indent=2), "\n"])
-        if args.timeline:
-            _save(args.timeline, timeline.lines(found))
-    finally:
-        sys.stderr.write("".join(summary.lines(found, terminal(stderr=True))))
-
-
-def _save(path: Path, lines: Iterable[str]) -> None:
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(lines)
-
-
-def _checks(found: Report, kinds: list[str]) -> list[Check]:
-    """A gate must not pass for want of looking. Emulated devices can't have a GPU's faults."""
-    checks = []
-    for kind in dict.fromkeys(kinds):
-        count = sum(finding.kind == kind for finding in found.findings)
-        outcome, message = Outcome.PASSED, ""
-        if count:
-            outcome, message = Outcome.FAILED, counted(count, "finding")
-        elif kind in found.sight.unchecked:
-            is_moot = kind in OF_GPUS_ALONE and found.sight.unchecked[kind] == [EMULATED]
-            outcome = Outcome.SKIPPED if is_moot else Outcome.NOT_SEEN
-            message = next((why for why in found.sight.unchecked[kind] if why != EMULATED), "")
-        checks.append(Check("--fail-on", kind, outcome, message))
-    return checks

@@ -10,20 +10,9 @@ from pathlib import Path
 from offbench.binaries import elf, images, units
 from offbench.toolchains import libraries
 from offbench.trace import launch
+from offbench.trace.kinds import GPU_ONLY, KINDS
 from offbench.trace.ledger import C, Ledger, text
 from offbench.words import first_few
-
-KINDS = (
-    "fallback",
-    "no-offload",
-    "repeated-transfer",
-    "pageable",
-    "private-memory",
-    "stray-context",
-    "low-parallelism",
-    "growing-memory",
-)
-OF_GPUS_ALONE = {"pageable", "private-memory", "low-parallelism"}
 
 _WITHOUT_CUPTI = (
     "time on the device, teams, threads, registers, stacks, GPU memory, "
@@ -122,7 +111,7 @@ def _image_kinds(module: str) -> set[str]:
 
 
 def _lack_cupti(sight: Sight, why: str, *others: str) -> None:
-    kinds = (*OF_GPUS_ALONE, "stray-context", "no-offload", *others)
+    kinds = (*GPU_ONLY, "stray-context", "no-offload", *others)
     sight.lacks(f"{why} Missing: {_WITHOUT_CUPTI}.", *kinds)
 
 
@@ -134,7 +123,7 @@ def _check_gpus(sight: Sight, ledger: Ledger) -> None:
     sight.ran_on_gpu |= bool(ledger.kernels) or any("host" not in each for each in kinds)
     if is_emulated:
         sight.is_emulated = True
-        sight.lacks(EMULATED, *OF_GPUS_ALONE)
+        sight.lacks(EMULATED, *GPU_ONLY)
     elif ledger.head.tracing == C.CUPTI_FAILED:
         why = f"CUPTI did not start: {text(ledger.head.cupti_problem)}."
         _lack_cupti(sight, why, *(() if ledger.constructs else ("repeated-transfer",)))

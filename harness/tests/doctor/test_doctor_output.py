@@ -8,7 +8,7 @@ import pytest
 import support
 from doctor_node import OFFBENCH, commands, diagnosis, node, private_doctor, run, verdicts
 
-from offbench.build.builds import Build
+from offbench.build.built import Build
 from offbench.doctor import causes
 from offbench.doctor.diagnosis import Diagnosis
 from offbench.doctor.node import diagnosis_text
