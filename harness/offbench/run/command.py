@@ -1,45 +1,11 @@
-"""The command line of `offbench run`, and the order of its steps."""
+"""The command line of `offbench run`."""
 
 import argparse
 import contextlib
-import functools
-import shlex
-import signal
-import sys
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-
-from offbench.analysis.cases import failures
-from offbench.analysis.runs import results_of
-from offbench.build import builds, recipes
-from offbench.errors import OffbenchError, UsageError
-from offbench.run import budget, description, launch, notices, runner, suite, targets
-from offbench.run.entry import BIND_GPU, MAX_LAUNCHES, MAX_SECONDS
-from offbench.run.folder import REPORT, RESULTS, RunFolder, shown, start_run, write_description
-from offbench.run.job import Job
-from offbench.run.plan import Options, Plan
-from offbench.run.process import Process
-from offbench.summary import text as summary
-
-FIXED_BY_RESUME = (
-    "suite",
-    "device",
-    "config",
-    "program",
-    "launches",
-    "budget",
-    "no_bind",
-    "output",
-)
-
-ReportWriter = Callable[[Sequence[Path], Path], None]  # the command line supplies it
-
-_console = functools.partial(Console, markup=False, emoji=False, highlight=False)
+from offbench.run.entry import MAX_LAUNCHES, MAX_SECONDS
 
 
 def _launches(text: str) -> int:
@@ -83,131 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dry-run", action="store_true", help="print each process's command, and run nothing")
 
 
-def _located(program: str) -> str:
-    """A program's name as it is, and a user's folder by a path that holds from anywhere."""
-    if "/" in program and not Path(program).is_dir():
-        raise UsageError(f"--program {program!r} is no folder. `offbench new DIR` starts one.")
-    return str(Path(program).resolve()) if "/" in program else program
-
-
-def _build(chosen: suite.Suite, options: Options, build: bool) -> list[builds.Build]:
-    """Every shipped program or, beside users' folders, those that the entries need."""
-    # Whatever can be refused without the programs is refused before a long build.
-    targets.parse_request(options.device)
-    if options.budget and options.configs:
-        budget.require_several(options.configs)
-    entries, folders = chosen.entries, chosen.folders
-    suite.require_within_limits([(e, e.count(e.variants)) for e in entries], options.launches)
-    names = {entry.wrapper for entry in entries} | {e.program for e in entries if not e.folder}
-    needed = sorted(names & {*suite.benchmarks(), BIND_GPU}) if folders else []
-    return builds.available(options.configs, build=build, programs=needed, folders=folders)
-
-
-def _plan(args: argparse.Namespace) -> tuple[Plan, dict[str, Any]]:
-    """With the record of the run that it finishes, which is empty for a new one."""
-    earlier: dict[str, Any] = {}
-    if not args.resume:
-        programs = list(dict.fromkeys(map(_located, args.program or [])))
-        chosen = suite.load(args.suite, programs)
-        device = "all" if args.device is None else args.device
-        options = Options(
-            device, args.config or [], programs, args.launches, args.budget, bool(args.no_bind)
-        )
-        built = _build(chosen, options, not args.no_build)
-        if recipes.compilers_given():  # Each is wanted, as if --config had named its build.
-            options = replace(options, configs=[build.config for build in built])
-    elif name := next((n for n in FIXED_BY_RESUME if getattr(args, n) is not None), None):
-        flag = f"--{name.replace('_', '-')}"
-        raise UsageError(f"--resume takes {flag} from the run that it finishes: leave it out.")
-    else:
-        earlier, chosen, options, built = description.read(args.resume)
-    plan = Plan(chosen, options, targets.survey(built, chosen))
-    if not plan.steps:
-        configs = [build.config for build in built] or ["no build (run make first)"]
-        raise UsageError(notices.no_case(plan, configs))
-    if options.budget:
-        budget.require_shared_cases(plan)
-    return plan, earlier
-
-
-def _report(folder: RunFolder, write_report: ReportWriter) -> str:
-    """The report's path, or why there is none. The results stand either way."""
-    later = f"offbench report {shlex.quote(shown(folder.path))}"
-    try:
-        write_report([folder.path], folder.path / REPORT)
-    except ModuleNotFoundError as error:
-        return f"none, as the Python library {error.name} is missing. With it, run: {later}"
-    except ImportError as error:
-        return f"none, as a Python library does not load: {error}. Once it does, run: {later}"
-    except OffbenchError as error:
-        return f"none: {error}"
-    return shown(folder.path / REPORT)
-
-
-def _interrupt(number: int, _: object) -> None:
-    raise KeyboardInterrupt(number)
-
-
-def _measure(
-    plan: Plan, folder: RunFolder, record: dict[str, Any], judge: budget.Judge | None
-) -> tuple[int, str]:
-    """0 or the exit code for the signal that stopped the run, and what became of the budget."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
-            signal.signal(number, _interrupt)
-    resume = f"offbench run --resume {shlex.quote(shown(folder.path))}"
-    try:
-        progress = _console(stderr=True)
-        runner.run(plan.steps, folder, progress)
-        spent = budget.Spending(plan, folder, record, judge).spend(progress) if judge else ""
-        record["finished"] = record.get("finished") or description.now()
-        write_description(folder.path, record)
-    except KeyboardInterrupt as stop:
-        kept = f"with {len(folder.rows)} rows kept"
-        print(f"offbench run: interrupted, {kept}. To finish, run: {resume}", file=sys.stderr)
-        return 128 + int(stop.args[0] if stop.args else signal.SIGINT), ""
-    except OSError as error:
-        raise OffbenchError(
-            f"can't write to {folder.path}: {error.strerror}. The {len(folder.rows)} rows so far "
-            f"are intact. Make room, then run: {resume}"
-        ) from None
-    return 0, spent
-
-
-def _command_line(job: Job) -> str:
-    command = launch.command(job)
-    if isinstance(command, Process):
-        return shlex.join(command.words)
-    return f"# {job.label}: {command[0]}"
-
-
 def main(args: argparse.Namespace) -> int:
-    plan, earlier = _plan(args)
-    if idle := notices.idle_configs(plan):
-        print(idle, file=sys.stderr)
-    if args.dry_run:
-        for job, _ in plan.steps:
-            print(_command_line(job))
-        return 0
-    judge = args.load_judge() if plan.options.budget else None  # a missing library shows now
-    record = description.describe(plan)
-    if args.resume:
-        description.require_same(earlier, record)
-        record = earlier
-    folder = RunFolder(args.resume or start_run(args.output, plan.suite.name, record))
-    console, start = _console(), time.monotonic()
-    warning = notices.introduce(plan, shown(folder.path), console)
-    interrupted, spent = _measure(plan, folder, record, judge)
-    if interrupted:
-        return interrupted
-    report = _report(folder, args.write_report)
-    is_cut = summary.show(results_of(plan.suite.name, folder.rows, record), console)
-    console.print(f"\nCases    {summary.tally(folder.rows)}, in {time.monotonic() - start:.0f} s")
-    if spent:
-        console.print(f"Budget   {spent}", soft_wrap=True)
-    if is_cut:
-        console.print(summary.details_line(shown(folder.path)), soft_wrap=True)
-    console.print(f"Results  {shown(folder.path / RESULTS)}\nReport   {report}", soft_wrap=True)
-    for notice in filter(None, (idle, warning)):
-        console.print(notice, style=notices.WARNING_STYLE, soft_wrap=True)
-    return 1 if failures(folder.rows) else 0
+    from offbench.run import session  # It needs libraries, and --help must not.
+
+    return session.run(args)

@@ -102,7 +102,6 @@ class Entry(_Shared):
 
     origin: str
     folder: Path | None = None  # a user's own, outside bench/
-    unasked: bool = False  # its folder in bench/ has no suite.toml
     program: Annotated[str, _text(r"\w[\w.+-]*|[^\0/]*/[^\0]*", _PROGRAM)]
     variants: Annotated[Words, list_of(_NAME)] = ()
     except_variants: Annotated[Words, list_of(_NAME)] = ()

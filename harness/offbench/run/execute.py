@@ -13,7 +13,7 @@ from offbench.build.built import Obstacle
 from offbench.errors import UsageError
 from offbench.results import reader
 from offbench.results.row import Row
-from offbench.run import launch, programs, stand_ins
+from offbench.run import launch, lost_cases, queries
 from offbench.run.job import Job
 from offbench.run.process import Process
 
@@ -49,7 +49,7 @@ def _mishap(job: Job, ended: Process, rows: Sequence[Row]) -> Obstacle | None:
         return None if rows else ("crashed", "the program wrote no result")
     if ended.code == 1 and any(row.status in FAILED for row in rows):
         return None
-    if ended.code == programs.EXIT_USAGE and (refusal := NO_ROOM.search(ended.messages)):
+    if ended.code == queries.EXIT_USAGE and (refusal := NO_ROOM.search(ended.messages)):
         return "skipped", refusal[1].removeprefix(f"{job.entry.program}: ")
     return "crashed", ended.ending
 
@@ -58,7 +58,7 @@ def execute(job: Job, log: Callable[[str], None], tick: Callable[[], None]) -> I
     """Runs the job, and gives each row as it arrives. `tick` is called while a process runs."""
     command = launch.command(job)
     if not isinstance(command, Process):
-        yield from stand_ins.rows_for(job, stand_ins.cases_of(job), *command)
+        yield from lost_cases.rows_for(job, lost_cases.cases_of(job), *command)
         return
     settings = [f"{name}={value}" for name, value in command.env.items()]
     log(f"$ {shlex.join([*settings, *command.words])}\n")
@@ -77,15 +77,15 @@ def _make_up_for(
 ) -> Iterator[Row]:
     """The cases that a sweep never reached get a process each, so that one fault costs one case."""
     status, note = mishap
-    cases = stand_ins.cases_of(job, ended)
-    lost = [case for case in cases if not stand_ins.was_reached(job, case, rows)]
-    singles = grouped(cases, lambda case: stand_ins.narrowed(job, case).key).values()
+    cases = lost_cases.cases_of(job, ended)
+    lost = [case for case in cases if not lost_cases.was_reached(job, case, rows)]
+    singles = grouped(cases, lambda case: lost_cases.narrowed(job, case).key).values()
     explained = status == "skipped"
     for alike in singles:
         own = [case for case in alike if case in lost]
         again = own == alike and len(singles) > 1
-        single = stand_ins.narrowed(job, alike[0])
-        for row in run(single) if again else stand_ins.rows_for(job, own, status, note):
+        single = lost_cases.narrowed(job, alike[0])
+        for row in run(single) if again else lost_cases.rows_for(job, own, status, note):
             explained |= row.status == status
             yield row
     # No case is to blame, as after a crash on the way out. The failure still goes on record.
@@ -93,4 +93,4 @@ def _make_up_for(
         if len(cases) > 1:
             note = f"in a process of {len(cases)} cases, perhaps not in this one: {note}"
         suspect = lost[0] if lost else cases[-1]
-        yield from stand_ins.rows_for(job, [replace(suspect, units={})], status, note)
+        yield from lost_cases.rows_for(job, [replace(suspect, units={})], status, note)

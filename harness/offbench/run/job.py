@@ -6,8 +6,8 @@ from offbench.analysis.sizes import size_label
 from offbench.build.built import Obstacle
 from offbench.results.row import Row
 from offbench.run.entry import Entry, Words
-from offbench.run.programs import Device
-from offbench.run.subject import Subject
+from offbench.run.program import Program
+from offbench.run.queries import OpenMPDevice
 from offbench.run.targets import HOST, Target
 from offbench.words import joined
 
@@ -33,9 +33,9 @@ class Job:
     """An empty type or size leaves it to the program; `ranks` is 0 without MPI."""
 
     entry: Entry
-    subject: Subject
+    program: Program
     target: Target
-    device: Device
+    device: OpenMPDevice
     device_flag: str
     variants: Words
     types: Words = ("",)
@@ -57,7 +57,7 @@ class Job:
             "min-time": f"{entry.min_time:g}" if entry.min_time else "",
         }
         words = [word for name, value in flags.items() if value for word in (f"--{name}", value)]
-        return [*words, *entry.args, "--csv", "-"]
+        return [*words, *["--no-bind"] * self.unbound, *entry.args, "--csv", "-"]
 
     def marked(self, row: Row) -> Row:
         """With what the suite has to add to its `params`."""

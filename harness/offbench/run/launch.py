@@ -4,13 +4,12 @@ import functools
 import os
 
 from offbench.build import builds
-from offbench.build.built import Obstacle, settings_of
-from offbench.run import programs, slurm
+from offbench.build.built import Build, Obstacle, settings_of
+from offbench.run import queries, slurm
 from offbench.run.job import Job
 from offbench.run.process import Process
 from offbench.run.targets import HOST
 
-NO_BIND = "--no-bind"
 NO_MPI = "no MPI was found: load an MPI module, or let make fetch Open MPI"
 
 # Open MPI refuses more ranks than cores, and pins each of a few ranks to a single core, which
@@ -20,7 +19,7 @@ OPEN_MPI_AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFI
 
 
 @functools.cache
-def _default_launcher(build: builds.Build) -> tuple[str, ...]:
+def _default_launcher(build: Build) -> tuple[str, ...]:
     launcher = builds.mpi_launcher(build) or []
     if launcher and os.path.basename(launcher[0]) == "srun":
         return (*launcher, *slurm.flags(launcher[0], settings_of(build.folder).get("libmpi", "")))
@@ -44,12 +43,6 @@ def _mpi_environment(job: Job) -> dict[str, str]:
     return env
 
 
-def _binding_flags(job: Job) -> list[str]:
-    """Each build is asked, since one from an earlier release neither binds nor has the flag."""
-    program = str(job.target.program(job.entry.program))
-    return [NO_BIND] if job.unbound and NO_BIND in programs.describe(program).flags else []
-
-
 def command(job: Job) -> Process | Obstacle:
     entry, target = job.entry, job.target
     if obstacle := job.obstacle:
@@ -64,10 +57,9 @@ def command(job: Job) -> Process | Obstacle:
         if not target.program(name):
             cause = ", which needs MPI" if job.ranks else ""
             return "skipped", f"{target.config} has not built {name}{cause}"
-    words = [*(str(target.program(name)) for name in names), *_binding_flags(job)]
-    words += job.arguments()
+    words = [*(str(target.program(name)) for name in names), *job.arguments()]
     env = _mpi_environment(job) if job.ranks else {}
     if job.device_flag == HOST and "OMP_TARGET_OFFLOAD" not in os.environ:
-        env |= programs.WITHOUT_GPUS  # under MANDATORY, a runtime with no device would abort
+        env |= queries.WITHOUT_GPUS  # under MANDATORY, a runtime with no device would abort
     launcher += entry.launcher_args if job.ranks else ()
     return Process([*launcher, *words], env | entry.env, job.timeout)

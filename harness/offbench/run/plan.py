@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from offbench.analysis.cases import KIND_ORDER, grouped
-from offbench.run import experiments, suite, targets
+from offbench.run import rivals, suite, targets
 from offbench.run.entry import Entry, Words
 from offbench.run.job import Job
-from offbench.run.programs import Device
-from offbench.run.subject import Subject
+from offbench.run.program import Program
+from offbench.run.queries import OpenMPDevice
 from offbench.run.targets import HOST, Target
 
 
@@ -57,11 +57,11 @@ class Plan:
         self.targets = surveyed  # with every device that they see, whichever the run uses
         self._used = targets.select(surveyed, options.device, named=bool(options.configs))
         by_program = grouped(chosen.entries, lambda entry: entry.program)
-        self._subjects = {name: Subject(own, self._used) for name, own in by_program.items()}
+        self._programs = {name: Program(own, self._used) for name, own in by_program.items()}
         sweeps = [sweep for entry in chosen.entries for sweep in self._sweeps(entry) if sweep]
         counts = [(s[0].entry, s[0].entry.count(s[0].variants) * len(s)) for s in sweeps]
         suite.require_within_limits(counts, options.launches)
-        every = experiments.told_apart([job for sweep in sweeps for job in _split(sweep)])
+        every = rivals.told_apart([job for sweep in sweeps for job in _split(sweep)])
         repeats = grouped(every, lambda job: job.key).values()
         self.jobs = [max(same, key=lambda job: job.entry.launches) for same in repeats]
         steps = [(j, n + 1) for j in self.jobs for n in range(options.launches or j.entry.launches)]
@@ -69,16 +69,15 @@ class Plan:
 
     def _sweeps(self, entry: Entry) -> Iterator[list[Job]]:
         """For each kind of device, a job in each place that has all the entry's variants."""
-        subject = self._subjects[entry.program]
-        entry = subject.checked(entry)
-        wanted = entry.when in ("always", "gpu" if targets.has_gpu(self._used) else "no-gpu")
-        if not wanted or (entry.unasked and not subject.is_complete):
+        program = self._programs[entry.program]
+        entry = program.checked(entry)
+        if entry.when not in ("always", "gpu" if targets.has_gpu(self._used) else "no-gpu"):
             return
         unbound = self.options.no_bind
         for kind in entry.on or KIND_ORDER:
-            if variants := subject.variants_for(entry, kind):
+            if variants := program.variants_for(entry, kind):
                 yield [
-                    Job(entry, subject, target, device, flag, variants, unbound=unbound)
+                    Job(entry, program, target, device, flag, variants, unbound=unbound)
                     for target in self._targets(entry, kind)
                     for device, flag in self._devices(entry, target.of_kind(kind))
                 ]
@@ -92,7 +91,7 @@ class Plan:
         shared = grouped(able, lambda t: entry.per == "run" or t.config.partition("-")[0])
         return [min(group, key=lambda t: not t.program(entry.program)) for group in shared.values()]
 
-    def _devices(self, entry: Entry, found: list[Device]) -> list[tuple[Device, str]]:
+    def _devices(self, entry: Entry, found: list[OpenMPDevice]) -> list[tuple[OpenMPDevice, str]]:
         """The devices to run on, each with its value for `--device`."""
         first = found[0]
         if first.number == HOST or self.options.device != "all":

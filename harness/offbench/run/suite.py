@@ -86,8 +86,7 @@ def _included(suite: str, program: str, text: str, shared: dict[str, Any]) -> It
     folder = Path(program) if "/" in program else Path("bench", program)
     origin = str(folder / OWN_FILE)
     top, tables = _parse_toml(text, origin)
-    shared = shared | {"program": program, "unasked": not text and "/" not in program}
-    shared |= _keys_for(suite, top, origin)
+    shared = shared | {"program": program} | _keys_for(suite, top, origin)
     for number, table in enumerate(tables or DEFAULT_CASES, 1):
         place = f"{origin}, case {number}"
         values = shared | _keys_for(suite, table, place)

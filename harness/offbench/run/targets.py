@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from offbench.analysis.cases import KIND_ORDER
-from offbench.build.builds import Build
-from offbench.build.built import Obstacle
+from offbench.build.built import Build, Obstacle
 from offbench.errors import DeviceUnavailableError, UsageError
-from offbench.run import programs, suite
-from offbench.run.programs import Device
+from offbench.run import queries, suite
+from offbench.run.queries import OpenMPDevice
 
 HOST = "host"
 MAIN_CONFIG = "clang-nvptx"
@@ -21,7 +20,7 @@ class Target:
     """A build and its devices. Where it can't run, its `trouble` stands for all its cases."""
 
     build: Build
-    devices: tuple[Device, ...]
+    devices: tuple[OpenMPDevice, ...]
     trouble: Obstacle | None = None
     gpu_count: int = 0  # all that the build sees, whichever the run uses
 
@@ -32,7 +31,7 @@ class Target:
     def program(self, name: str) -> Path | None:
         return None if self.trouble else self.build.program(name)
 
-    def of_kind(self, kind: str) -> list[Device]:
+    def of_kind(self, kind: str) -> list[OpenMPDevice]:
         return [device for device in self.devices if device.kind == kind]
 
 
@@ -45,13 +44,13 @@ def _survey(build: Build, names: Sequence[str]) -> Target:
     trouble = "skipped", f"no program is built for {build.config}"
     try:
         if program := next(filter(None, map(build.program, names)), None):
-            devices = tuple(programs.devices(program))
+            devices = tuple(queries.devices(program))
             return Target(build, devices, gpu_count=sum(d.kind == "gpu" for d in devices))
-    except programs.QueryError as error:
+    except queries.QueryError as error:
         trouble = "crashed", str(error)
     # It gets the devices that the config is meant for, so that its lost cases can be listed.
     kind = intended_kind(build.config)
-    assumed = (*([] if kind == "host" else [Device("0", kind)]), Device(HOST, "host"))
+    assumed = (*([] if kind == "host" else [OpenMPDevice("0", kind)]), OpenMPDevice(HOST, "host"))
     return Target(build, assumed, ("build-failed", build.failure) if build.failure else trouble)
 
 

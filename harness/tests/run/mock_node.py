@@ -21,7 +21,7 @@ from offbench.run import execute, plan, suite, targets
 MOCK = Path(__file__).with_name("mock_program.py").read_text()
 # Each copy of the package would otherwise compile itself anew.
 compileall.compile_dir(project.PACKAGE, quiet=1)
-importlib.import_module("offbench.run.command")  # once, for every fork
+importlib.import_module("offbench.run.session")  # once, for every fork
 
 
 def _as_a_new_process(cwd, root, args, env, outputs, file_limit):

@@ -22,7 +22,7 @@ COLUMNS = (
 )
 METRICS = ["gflops", "gflops_with_transfer"]
 DEFAULT_SIZES = os.environ.get("MOCK_SIZES", "8")
-FLAGS = ["--scratch", "--repeat", "--seed", "--type"] + ["--no-bind"] * ("old" not in CONFIG)
+FLAGS = ["--scratch", "--repeat", "--seed", "--type"]
 COMPILER = os.environ.get("MOCK_COMPILER", "cc 1")
 NOTES = {"skip": 'no [bold]room[/x], "really"\nnone', "wrong": "off", "fallback": "on the host"}
 

@@ -4,7 +4,7 @@ import pytest
 from mock_node import Node, case, is_gone, outcome, planned, wait_until
 
 from offbench.analysis.cases import locate
-from offbench.build.builds import Build
+from offbench.build.built import Build
 from offbench.compare.cases import Side, compare
 from offbench.run.process import Process
 
@@ -68,16 +68,6 @@ def test_a_crash_among_the_programs_default_sizes_costs_one_size(tmp_path):
         "f64 2x2x2 crashed",
         "f64 3x3x3 ok",
     ]
-
-
-def test_a_program_that_cannot_describe_itself_still_runs(tmp_path):
-    node = Node(tmp_path)
-    mock = node.program("build/clang-nvptx/inner")
-    own_main = 'case "$*" in *--describe) exit 2;; --list) exec echo "host-tuned host\nsegv";; esac'
-    node.script("build/clang-nvptx/old", f'#!/bin/sh\n{own_main}\nexec {mock} "$@"')
-    node.run("[[case]]\nprogram = 'old'", expect=1)
-    found = [(row["variant"], row["device"], row["status"]) for row in node.rows(metric=None)]
-    assert found == [("segv", "0", "crashed"), *[("host-tuned", "host", "ok")] * 2]
 
 
 def test_a_crash_after_the_last_row_is_recorded(tmp_path):

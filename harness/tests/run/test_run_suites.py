@@ -14,10 +14,10 @@ import support
 from mock_node import case, command_lines, outcome, planned, wait_until
 
 from offbench import cli
-from offbench.build.builds import Build
+from offbench.build.built import Build
 from offbench.results import reader, writer
 from offbench.run import plan, suite, targets
-from offbench.run.programs import Device
+from offbench.run.queries import OpenMPDevice
 
 OFFBENCH = (sys.executable, support.ROOT / "offbench", "run", "--no-build")
 # Each process takes about a second to open a GPU.
@@ -42,7 +42,7 @@ def emulated_build():
 @functools.cache
 def steps_on_a_gpu_node(name):
     """The plan for one GPU under both compilers. Any real build can list its variants."""
-    devices = (Device("0", "gpu"), Device("host", "host"))
+    devices = (OpenMPDevice("0", "gpu"), OpenMPDevice("host", "host"))
     builds = [replace(emulated_build(), config=c) for c in ("clang-nvptx", "gcc-nvptx")]
     surveyed = [targets.Target(build, devices) for build in builds]
     return plan.Plan(suite.load(name), plan.Options(), surveyed).steps

@@ -29,7 +29,7 @@ class QueryError(Exception):
 
 
 @dataclass(frozen=True)
-class Device:
+class OpenMPDevice:
     """`number` is what `--device` takes."""
 
     number: str
@@ -94,18 +94,12 @@ def ask(program: Path, *flags: str, env: dict[str, str] = _WITHOUT_DEVICES) -> s
     return text
 
 
-def listed_variants(program: Path) -> dict[str, bool]:
-    """Only for a user's program with a `main` of its own, which can't describe itself."""
-    lines = [line.split() for line in ask(program, "--list").splitlines()]
-    return {words[0]: words[1:2] == ["host"] for words in lines if words}
-
-
-def devices(program: Path) -> list[Device]:
+def devices(program: Path) -> list[OpenMPDevice]:
     """The devices that the program's runtime sees, and the host last."""
     text = ask(program, "--list-devices", "--csv", "-", env={})
     try:
         return [
-            Device(row["device"], row["device_kind"], row["device_name"], row["device_uuid"])
+            OpenMPDevice(row["device"], row["device_kind"], row["device_name"], row["device_uuid"])
             for row in csv.DictReader(io.StringIO(text[text.index("device,") :], newline=""))
         ]
     except (KeyError, ValueError, csv.Error):

@@ -42,7 +42,7 @@ def _settings(job: Job) -> list[str]:
 
 def _cases(job: Job) -> Iterator[Hashable]:
     """Each case that the job may write. Default sizes may be any that the suite names."""
-    spellings = job.subject.spellings
+    spellings = job.program.spellings
     given = ["", *spellings] if job.sizes == ("",) else job.sizes
     sizes = {size for each in given for size in spellings.get(each, [each])}
     types = TYPES if job.types == ("",) else job.types
@@ -53,12 +53,12 @@ def _cases(job: Job) -> Iterator[Hashable]:
 def told_apart(jobs: Sequence[Job]) -> list[Job]:
     """The jobs, each marked with those of its settings in which its entry has a rival."""
     settings = list(map(_settings, jobs))
-    rivals = defaultdict(list)
+    by_case = defaultdict(list)
     for index, job in enumerate(jobs):
         for case in _cases(job):
-            rivals[case].append(index)
+            by_case[case].append(index)
     disputed: defaultdict[str, set[str]] = defaultdict(set)
-    for group in set(map(tuple, rivals.values())):
+    for group in set(map(tuple, by_case.values())):
         names = {key_of(pair) for pair in differing(settings[index] for index in group)}
         for index in group:
             disputed[jobs[index].entry.origin] |= names

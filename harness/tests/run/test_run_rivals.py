@@ -5,7 +5,7 @@ import re
 import pytest
 from mock_node import Node, case, forked, outcome, planned
 
-from offbench.build.builds import Build
+from offbench.build.built import Build
 
 RANKS = "ranks = 1\nlauncher = ['env', 'RANKS={ranks}', 'env']\n"
 

@@ -13,10 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from offbench import project
-from offbench.build.builds import Build
-from offbench.build.built import settings_of
+from offbench.build.built import Build, settings_of
 from offbench.errors import UsageError
-from offbench.run import assembler, programs, suite
+from offbench.run import assembler, queries, suite
 from offbench.run.folder import DESCRIPTION
 from offbench.run.plan import Options, Plan
 from offbench.run.process import Process
@@ -54,8 +53,8 @@ def _config(target: Target, names: Sequence[str], driver: str) -> dict[str, Any]
     if not built:
         return {"failure": target.build.failure}
     try:
-        version = " ".join(programs.ask(built[0], "--version").split())
-    except programs.QueryError as error:
+        version = " ".join(queries.ask(built[0], "--version").split())
+    except queries.QueryError as error:
         version = str(error)
     linked = Process(["ldd", *map(str, built)], {}).output()
     return {
@@ -77,10 +76,10 @@ def _suite(chosen: suite.Suite) -> dict[str, Any]:
     return {"name": chosen.name, "text": chosen.text} | {k: v for k, v in optional.items() if v}
 
 
-def describe(plan: Plan) -> dict[str, Any]:
+def of(plan: Plan) -> dict[str, Any]:
     names = list(dict.fromkeys(entry.program for entry in plan.suite.every_entry))
     cpus = (d.name for target in plan.targets for d in target.of_kind("host") if d.name)
-    described = {job.subject.name: job.subject.description.record for job in plan.jobs}
+    described = {job.program.name: job.program.description.record for job in plan.jobs}
     nvidia = _nvidia()
     return {
         "schema": 1,

@@ -1,6 +1,5 @@
-"""A suite's program as planning knows it, and the check of each entry against it."""
+"""A suite's program: its variants, flags and sizes, and the check of each entry against them."""
 
-import contextlib
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,7 +8,7 @@ from pathlib import Path
 from offbench.analysis.cases import grouped
 from offbench.build.built import own_program
 from offbench.errors import UsageError
-from offbench.run import programs, suite
+from offbench.run import queries, suite
 from offbench.run.entry import TYPES, Entry, Words
 from offbench.run.targets import Target
 
@@ -22,13 +21,13 @@ def _spare_copies(entry: Entry, targets: Sequence[Target]) -> list[Path]:
     return [path for path in paths if path.is_file()]
 
 
-def _spellings(answer: programs.Description) -> dict[str, set[str]]:
+def _spellings(answer: queries.Description) -> dict[str, set[str]]:
     by_size = grouped(answer.cases, lambda case: case.given_size)
     return {size: {case.key.size for case in cases} for size, cases in by_size.items()}
 
 
-class Subject:
-    """`path` is the first build of the program that describes itself, if any does."""
+class Program:
+    """`path` is the first build of it that describes itself, or empty if none does."""
 
     def __init__(self, entries: Sequence[Entry], targets: Sequence[Target]) -> None:
         """Takes every entry of one program, so as to ask about all their sizes at once."""
@@ -39,24 +38,19 @@ class Subject:
         if not (copies or first.folder or self.name in suite.benchmarks()):
             known = ", ".join(suite.benchmarks())
             raise UsageError(f"{first.origin}: there is no program {self.name}. Allowed: {known}.")
-        self.path = next((path for path in map(str, copies) if programs.describe(path).record), "")
-        self.description = programs.describe(self.path) if self.path else programs.Description()
+        self.path = next((path for path in map(str, copies) if queries.describe(path).record), "")
+        self.description = queries.describe(self.path) if self.path else queries.Description()
         self.variants = self.description.variants
-        if copies and not (self.description.record or first.unasked):
-            with contextlib.suppress(programs.QueryError):  # its cases will fail, each in its row
-                self.variants = programs.listed_variants(copies[0])
         # If no build ever succeeded, a variant may belong on any kind of device.
         self._never_built = not copies and any(t.build.obstacle(self.name) for t in targets)
-        # Whether it can name its cases, as every program on the driver can.
-        self.is_complete = bool(self.description.record.get("metrics"))
         self.spellings: dict[str, set[str]] = {}  # of each size, in the CSV
         self._respelled: dict[str, str] = {}
-        if self.is_complete and (sized := [entry for entry in entries if entry.sizes]):
+        if self.path and (sized := [entry for entry in entries if entry.sizes]):
             self._learn_sizes(sized)
 
-    def _at_sizes(self, sizes: Iterable[str], types: Words) -> programs.Description:
+    def _at_sizes(self, sizes: Iterable[str], types: Words) -> queries.Description:
         type_flag = ["--type", ",".join(types)] if types else []
-        return programs.describe(self.path, "--size", ",".join(dict.fromkeys(sizes)), *type_flag)
+        return queries.describe(self.path, "--size", ",".join(dict.fromkeys(sizes)), *type_flag)
 
     def _learn_sizes(self, entries: Sequence[Entry]) -> None:
         types = TYPES if "--type" in self.description.flags else ()
@@ -77,7 +71,7 @@ class Subject:
         if entry.ranks and entry.launcher and not shutil.which(entry.launcher[0]):
             raise UsageError(f"{entry.origin}: the launcher {entry.launcher[0]!r} is not on PATH.")
         for flag in entry.flags:
-            if self._built and self.description.record and flag not in self.description.flags:
+            if self._built and self.path and flag not in self.description.flags:
                 raise UsageError(f"{entry.origin}: {self.name} has no {flag}. See its --help.")
         for name in (*entry.variants, *entry.except_variants):
             if self._built and self.variants and name not in self.variants:

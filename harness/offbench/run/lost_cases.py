@@ -1,4 +1,4 @@
-"""The rows that a job would have written, to stand for the cases that it lost."""
+"""The cases that a job lost, and the rows that record their failure."""
 
 import itertools
 import socket
@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from offbench.results.row import Row
-from offbench.run import programs
+from offbench.run import queries
 from offbench.run.job import Job, key_of, merged
 from offbench.run.process import Process
-from offbench.run.programs import DescribedCase
+from offbench.run.queries import DescribedCase
 from offbench.run.targets import HOST
 
 
@@ -22,7 +22,7 @@ def _without_device(job: Job, params: str = "") -> list[DescribedCase]:
 
     def ask(device_flag: str) -> list[DescribedCase]:
         arguments = replace(job, device_flag=device_flag).arguments()
-        return programs.describe(job.subject.path, *arguments).cases
+        return queries.describe(job.program.path, *arguments).cases
 
     on_host = [] if job.ranks or job.device_flag == "all" else ask(HOST)
     cases = on_host if on_host and job.device.kind != "gpu" else ask("")  # a CPU has own defaults
@@ -39,7 +39,7 @@ def _without_device(job: Job, params: str = "") -> list[DescribedCase]:
 
 
 def _from_suite(job: Job) -> Iterator[DescribedCase]:
-    """For a program that can't say."""
+    """For a program that never built, or that dies before it can describe itself."""
     key = Row(benchmark=job.entry.program, variant="", params=job.params, status="")
     for variant, real_type, size in itertools.product(job.variants, job.types, job.sizes):
         yield DescribedCase(replace(key, variant=variant, type=real_type, size=size), size, {})
@@ -47,9 +47,9 @@ def _from_suite(job: Job) -> Iterator[DescribedCase]:
 
 def cases_of(job: Job, command: Process | None = None) -> list[DescribedCase]:
     """Asks with the job's own command, where it has one, and else without its device."""
-    if not job.subject.is_complete:
+    if not job.program.path:
         return list(_from_suite(job))
-    own = programs.describe(*command.words, env=tuple(command.env.items())).cases if command else []
+    own = queries.describe(*command.words, env=tuple(command.env.items())).cases if command else []
     return own or _without_device(job) or list(_from_suite(job))
 
 
