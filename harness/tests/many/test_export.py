@@ -52,8 +52,6 @@ def test_names_outlast_a_version_but_tell_places_apart(offbench):
 
 
 def test_a_run_of_the_release_is_exported(offbench):
-    whole = json.loads(
-        offbench("export", support.ROOT / "harness/tests/promises/release/run", *FORMAT)
-    )
+    whole = json.loads(offbench("export", support.OLD_REFERENCE, *FORMAT))
     assert whole["context"]["date"].startswith("2026-")
     assert all(entry["real_time"] > 0 for entry in whole["benchmarks"]) and whole["benchmarks"]

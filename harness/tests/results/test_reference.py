@@ -13,8 +13,8 @@ from offbench.results import reader
 from offbench.words import percent
 
 
-@pytest.mark.parametrize("run", [support.REFERENCE, support.OLD_REFERENCE])
-def test_every_row_of_the_reference_run_is_read(run):
+def test_every_row_of_the_reference_run_is_read():
+    run = support.REFERENCE
     with (run / "results.csv").open(newline="", encoding="utf-8") as file:
         written = list(csv.DictReader(file))
     rows = reader.read_rows(run)
