@@ -25,9 +25,6 @@ extern "C" {
 #include "common/driver/benchmark.h"
 #include "common/driver/obstacles.h"
 
-/* Reads the command line, measures every case that it names, and returns the exit code. */
-int offbench_main(const struct benchmark *benchmark, int argc, char **argv);
-
 #ifdef __cplusplus
 }
 #endif

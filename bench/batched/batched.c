@@ -78,7 +78,7 @@ static const struct variant variants[] = {
     {"cuda", "plain's loop in CUDA", IN_CUDA},
     {"cuda-tuned", "tuned's groups in CUDA: with cublas, the mark for the others", IN_CUDA},
     {"cublas", "cuBLAS's strided batch", .launch = launch_cublas, .reference = "CUDA",
-     .obstacle = obstacle_to_cublas},
+     .library = true, .obstacle = obstacle_to_cublas},
     {0},
 };
 

@@ -9,7 +9,7 @@ enum {
     /* Of each operand, in a group: 16 KiB, or one of the largest products. */
     ROOM = COMPILER_IS_GCC ? LONGEST_SIDE * LONGEST_SIDE : TEAM_LANES * LANE_ITEMS,
     ITEMS = ROOM / TEAM_LANES,
-    MOST_ROWS = 4, /* of a lane's block, which is a run wide */
+    MOST_ROWS = 4, /* of a lane's block, which is a vector wide */
     /* GCC has no team memory, so its lanes read the operands where they are. */
     COPIES_OPERANDS = !COMPILER_IS_GCC,
     STEPS = COPIES_OPERANDS ? 4 : 8, /* that are unrolled, so that their loads overlap */
@@ -25,7 +25,7 @@ ON_BOTH_SIDES int products_in_group(int side) {
 }
 
 BEGIN_DECLARE_TARGET
-/* Moves `width` elements at once: a run, or one where the group may start anywhere. */
+/* Moves `width` elements at once: a vector, or one where the group may start anywhere. */
 ALWAYS_INLINE void copy_operands(int width, int elements, const real *a, const real *b,
                                  struct operands *to, int lane) {
     real from_a[ITEMS], from_b[ITEMS];
@@ -40,43 +40,43 @@ ALWAYS_INLINE void copy_operands(int width, int elements, const real *a, const r
     }
 }
 
-/* Adds a run of each of the block's rows of A, times as many rows of B. */
+/* Adds a vector of each of the block's rows of A, times as many rows of B. */
 ALWAYS_INLINE void add_terms(int side, int rows, const real *a, const real *b,
-                             real sums[MOST_ROWS][RUN]) {
-    real left[RUN], right[RUN][RUN];
-    UNROLLED for (int l = 0; l < RUN; l++) {
-        load_run(right[l], b + l * side);
+                             real sums[MOST_ROWS][VECTOR]) {
+    real left[VECTOR], right[VECTOR][VECTOR];
+    UNROLLED for (int l = 0; l < VECTOR; l++) {
+        load_vector(right[l], b + l * side);
     }
     UNROLLED for (int i = 0; i < rows; i++) {
-        load_run(left, a + i * side * side / rows);
-        UNROLLED for (int term = 0; term < RUN * RUN; term++) {
-            sums[i][term % RUN] += left[term / RUN] * right[term / RUN][term % RUN];
+        load_vector(left, a + i * side * side / rows);
+        UNROLLED for (int term = 0; term < VECTOR * VECTOR; term++) {
+            sums[i][term % VECTOR] += left[term / VECTOR] * right[term / VECTOR][term % VECTOR];
         }
     }
 }
 
-/* A block's rows lie apart, so that neighbouring lanes store neighbouring runs. A lane works on
+/* A block's rows lie apart, so that neighbouring lanes store neighbouring vectors. A lane works on
  * `together` blocks before it stores any. Those past the last are the last again. */
 ALWAYS_INLINE void multiply_blocks(int side, int together, int elements, const real *a,
                                    const real *b, real *c, unsigned lane) {
     const int rows = side / 4 < MOST_ROWS ? side / 4 : MOST_ROWS;
     const unsigned apart = side * side / rows, end = (unsigned)elements / rows;
     UNROLLED_BY(1)
-    for (unsigned first = lane * RUN; first < end; first += together * TEAM_LANES * RUN) {
-        real sums[MOST_TOGETHER][MOST_ROWS][RUN] = {{{0}}};
+    for (unsigned first = lane * VECTOR; first < end; first += together * TEAM_LANES * VECTOR) {
+        real sums[MOST_TOGETHER][MOST_ROWS][VECTOR] = {{{0}}};
         unsigned corners[MOST_TOGETHER];
         UNROLLED for (int t = 0; t < together; t++) {
             const unsigned e =
-                t ? (unsigned)smaller(first + t * TEAM_LANES * RUN, end - RUN) : first;
+                t ? (unsigned)smaller(first + t * TEAM_LANES * VECTOR, end - VECTOR) : first;
             const unsigned start = e / apart * side * side, column = e % side;
             corners[t] = start + e % apart;
-            UNROLLED_BY(STEPS) for (int l = 0; l < side; l += RUN) {
+            UNROLLED_BY(STEPS) for (int l = 0; l < side; l += VECTOR) {
                 add_terms(side, rows, a + corners[t] - column + l, b + start + column + l * side,
                           sums[t]);
             }
         }
         UNROLLED for (int i = 0; i < together * rows; i++) {
-            store_run(c + corners[i / rows] + i % rows * apart, sums[i / rows][i % rows]);
+            store_vector(c + corners[i / rows] + i % rows * apart, sums[i / rows][i % rows]);
         }
     }
 }
@@ -117,7 +117,7 @@ ALWAYS_INLINE void multiply_group(int64_t count, int side, const real *a, const 
     const int64_t start = group * most * side * side;
     FOR_TEAM_LANES(lane) {
         if (COPIES_OPERANDS && side % 2 == 0) {
-            copy_operands(RUN, elements, a + start, b + start, memory, lane);
+            copy_operands(VECTOR, elements, a + start, b + start, memory, lane);
         } else if (COPIES_OPERANDS) {
             copy_operands(1, elements, a + start, b + start, memory, lane);
         }

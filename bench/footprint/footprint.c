@@ -7,6 +7,7 @@
 #include "bench/footprint/rows.h"
 #include "common/base/launcher.h"
 #include "common/driver/isolated.h"
+#include "common/offbench.h"
 
 enum { COPIES = 2 }; /* of the block, on the host or among the devices, at most */
 

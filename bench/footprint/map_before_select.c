@@ -34,7 +34,7 @@ void run_map_before_select(struct bench_case *c) {
     look_at_both(trace, "mapped", block, first, omp_get_default_device());
     const bool misplaced =
         omp_target_is_present(data, first) && !omp_target_is_present(data, chosen);
-    prove(c);
+    run_kernel(c);
     look_at_both(trace, "kernel", block, first, chosen);
 #pragma omp target exit data map(delete : data[ : block.bytes])
     look_at_both(trace, "unmapped", block, first, chosen);

@@ -4,6 +4,7 @@
 
 #include "bench/footprint/record.h"
 #include "common/driver/child.h"
+#include "common/driver/judge.h"
 
 static void update_from(struct block block, int device, bool with_modifier) {
     USED_IN_CLAUSES uint8_t *data = block.data;
@@ -28,7 +29,7 @@ void run_not_present(struct bench_case *c) {
         case_stop(c, SKIPPED, "this compiler has no present modifier: GCC has it from 14");
         return;
     }
-    prove(c);
+    run_kernel(c);
 
     const struct block never_mapped = block_new(c->size.n, c->seed);
     add_finding(record, "", 1, "the runtime stopped the program");

@@ -7,7 +7,7 @@ static void work_alone(struct bench_case *c, const struct runtime *runtime) {
     const int device = device_number(c);
     runtime->first_call(device);
     trace_step(&record->trace, "first-call");
-    live(c, runtime, device);
+    trace_block(c, runtime, device);
     find_strays(record, &c->device, false);
 }
 

@@ -54,5 +54,5 @@ void run_pool(struct bench_case *c) {
         in_use = map_and_free(c, small_sizes[i], in_use);
     }
     map_and_free(c, c->size.n, in_use);
-    prove(c); /* last, since GCC frees a kernel's stacks at the next map */
+    run_kernel(c); /* last, since GCC frees a kernel's stacks at the next map */
 }

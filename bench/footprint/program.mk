@@ -7,5 +7,5 @@ ALL_PROGRAMS += footprint-mpi
 footprint-mpi_MPI = yes
 footprint-mpi_MPI_SOURCES = bench/footprint/mpi/main.c
 footprint-mpi_SOURCES = $(footprint-mpi_MPI_SOURCES) \
-    $(addprefix bench/footprint/,block.c life.c openmp.c rows.c stray.c trace.c)
+    $(addprefix bench/footprint/,block.c steps.c openmp.c rows.c stray.c trace.c)
 footprint_HELPERS = footprint-mpi

@@ -48,10 +48,10 @@ void open_device(struct bench_case *c);
 bool open_to_read(struct bench_case *c);
 
 /* From mapping the block to pausing the device, with a step after each. */
-void live(struct bench_case *c, const struct runtime *runtime, int device);
+void trace_block(struct bench_case *c, const struct runtime *runtime, int device);
 
 /* Runs the kernel on the block, which it maps itself. */
-void prove(struct bench_case *c);
+void run_kernel(struct bench_case *c);
 
 /* Adds a finding: the MiB that the process holds on devices other than its own. */
 void find_strays(struct record *record, const struct device *device, bool among_ranks);

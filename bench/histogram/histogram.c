@@ -53,7 +53,7 @@ static const struct variant variants[] = {
     {"standard", "private bins for each team", .kernels = KERNELS(histogram_standard)},
     {"tuned", "the same in one bare kernel", PTX_KERNELS(histogram_tuned)},
     {"cuda", "plain's loop in CUDA", IN_CUDA},
-    {"cub", "CUB: the mark for the others", IN_CUDA},
+    {"cub", "CUB: the mark for the others", IN_CUDA, .library = true},
     {0},
 };
 

@@ -19,6 +19,7 @@
               int teams, int threads, struct proof *proof)
 
 enum { HAS_TUNED = HAS_BARE_KERNELS || HAS_SIMD_TENSOR_CORES };
+enum { TUNED_WORKSPACE_BYTES = 64 << 20 }; /* the most that its partial sums may take */
 
 #ifdef REAL_BITS
 #include "common/base/real.h"

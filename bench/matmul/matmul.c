@@ -2,7 +2,6 @@
 #include "bench/matmul/dump.h"
 #include "bench/matmul/launch.h"
 #include "bench/matmul/pipelined.h"
-#include "bench/matmul/tuned/schedule.h"
 #include "common/device/cpu.h"
 #include "common/memory/free.h"
 

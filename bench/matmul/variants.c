@@ -51,16 +51,16 @@ static const char *instruction_set(void) {
     ROW(host_serial, 1, "host-serial", "the loop with no directive", .on_host = true) \
     ROW(host_naive, 1, "host-naive", "parallel for", .on_host = true) \
     ROW(host_tuned, 1, "host-tuned", "packed, register-blocked and vectorised", .on_host = true, DETAIL(.remark = instruction_set)) \
-    ROW(openblas, 1, "openblas", "the CPU's library", .on_host = true, .reference = "OpenBLAS", .obstacle = needs_openblas, DETAIL(.remark = openblas_description)) \
-    ROW(target_only, 1, "target-only", "target alone: one thread") \
-    ROW(teams_only, 1, "teams-only", "teams distribute: one thread a team") \
-    ROW(naive, 1, "naive", "teams distribute parallel for on the outer loop") \
-    ROW(collapse, 1, "collapse", "the same with collapse(2)") \
-    ROW(loop, 1, "loop", "teams loop: the compiler chooses") \
-    ROW(nested, 1, "nested", "a team for each element, and an inner parallel reduction") \
-    ROW(simd, 1, "simd", "a register block in a simd loop: how GCC reaches the lanes") \
-    ROW(shared, 1, "shared", "tiles in team-shared memory", DETAIL(.sized_for_gpu = true)) \
-    ROW(blocked, 1, "blocked", "shared tiles and a register block, in standard OpenMP", DETAIL(.sized_for_gpu = true)) \
+    ROW(openblas, 1, "openblas", "the CPU's library", .on_host = true, .reference = "OpenBLAS", .library = true, .obstacle = needs_openblas, DETAIL(.remark = openblas_description)) \
+    ROW(target_only, 1, "target-only", "target alone: one thread", .role = ROLE_STANDARD) \
+    ROW(teams_only, 1, "teams-only", "teams distribute: one thread a team", .role = ROLE_STANDARD) \
+    ROW(naive, 1, "naive", "teams distribute parallel for on the outer loop", .role = ROLE_STANDARD) \
+    ROW(collapse, 1, "collapse", "the same with collapse(2)", .role = ROLE_PLAIN) \
+    ROW(loop, 1, "loop", "teams loop: the compiler chooses", .role = ROLE_STANDARD) \
+    ROW(nested, 1, "nested", "a team for each element, and an inner parallel reduction", .role = ROLE_STANDARD) \
+    ROW(simd, 1, "simd", "a register block in a simd loop: how GCC reaches the lanes", .role = ROLE_STANDARD) \
+    ROW(shared, 1, "shared", "tiles in team-shared memory", .role = ROLE_STANDARD, DETAIL(.sized_for_gpu = true)) \
+    ROW(blocked, 1, "blocked", "shared tiles and a register block, in standard OpenMP", .role = ROLE_STANDARD, DETAIL(.sized_for_gpu = true)) \
     ROW(tuned, HAS_TUNED, "tuned", "the fastest that the compiler allows: ompx_bare, inline PTX", .obstacle = needs_tuned_kernel) \
     ROW(openacc, HAS_OPENACC, "openacc", "the collapse loop in OpenACC", .obstacle = needs_openacc)
 
@@ -72,7 +72,7 @@ const struct variant matmul_variants[] = {
     /* These have no kernel of their own: see pipelined.c, cublas_run.c and multi_device.c. */
     {"pipelined", "the fastest kernel on pinned panels, whose copies overlap it",
      DETAIL(.pipelined = true)},
-    {"cublas", "the vendor's library, in the same precision", .reference = "cuBLAS",
+    {"cublas", "the vendor's library, in the same precision", .reference = "cuBLAS", .library = true,
      .obstacle = needs_cublas, DETAIL(.remark = cublas_version)},
     {"multi-device", "the rows split over all devices, whichever --device names",
      .obstacle = obstacle_to_nowait, .on_all_devices = true},

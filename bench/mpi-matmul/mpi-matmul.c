@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "bench/matmul/launch.h"
-#include "bench/matmul/tuned/schedule.h"
 #include "bench/mpi-matmul/summa.h"
 #include "common/device/cpu.h"
 #include "common/memory/held.h"

@@ -19,8 +19,8 @@ struct body {
 
 BEGIN_DECLARE_TARGET
 ALWAYS_INLINE void load_body(struct body *body, const real *from) {
-    UNROLLED for (int field = 0; field < FIELDS; field += RUN) {
-        load_run(body->at + field, from + field);
+    UNROLLED for (int field = 0; field < FIELDS; field += VECTOR) {
+        load_vector(body->at + field, from + field);
     }
 }
 

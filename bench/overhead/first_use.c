@@ -2,6 +2,7 @@
 
 #include "bench/overhead/constructs.h"
 #include "common/driver/child.h"
+#include "common/driver/judge.h"
 
 enum { COMPUTE_MODE = 20 };  /* a CUdevice_attribute, whose value is 0 on a GPU that is shared */
 enum { START_SECONDS = 60 }; /* a copy is killed after this and the time limit */

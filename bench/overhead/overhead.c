@@ -16,7 +16,7 @@ static void set_up(struct bench_case *c) {
     mapped_send(&regions->turns, sizeof regions->turns, c->device.number);
     if (c->variant->obstacle == obstacle_to_polling) {
         cuda_poll_while_waiting(c->device.context);
-    } else if (c->variant->launch == run_driver_launch) {
+    } else if (c->variant->library) {
         driver_launch_begin(c);
     }
 }
@@ -28,7 +28,7 @@ static struct check check(struct bench_case *c) {
     if (launch == run_first_use) {
         return first_use_check(c);
     }
-    if (launch == run_driver_launch) {
+    if (c->variant->library) {
         c->proof = driver_proof(device_address(&regions->turns, c->device.number), &c->device);
     } else if (launch != run_teams && launch != run_parallel && launch != run_reduction) {
         c->proof.teams = c->proof.teams > 0; /* GCC 12 answers for the last region that had teams */
@@ -50,7 +50,7 @@ static struct check check(struct bench_case *c) {
 
 static void tear_down(struct bench_case *c) {
     struct regions *regions = c->data;
-    if (c->variant->launch == run_driver_launch) {
+    if (c->variant->library) {
         driver_launch_end();
     }
     mapped_end(&regions->turns, sizeof regions->turns, c->device.number);
@@ -70,7 +70,7 @@ static const struct variant variants[] = {
     {"map-1", "a target region that maps an array of 1 KiB, to and from", .launch = run_map_1},
     {"map-16", "the same with 16 arrays", .launch = run_map_16},
     {"nowait-chain", "each of 64 nowait regions that depend on the one before", .launch = run_nowait_chain, .obstacle = obstacle_to_nowait},
-    {"driver-launch", "an empty kernel through the driver: the mark for the others", .launch = run_driver_launch, .obstacle = obstacle_unless_nvidia, .reference = "the driver"},
+    {"driver-launch", "an empty kernel through the driver: the mark for the others", .launch = run_driver_launch, .obstacle = obstacle_unless_nvidia, .reference = "the driver", .library = true},
     {"target-unbound", "an empty target region, with the host free to move between CPUs", .launch = run_target, .obstacle = obstacle_unless_nvidia, .unbound = true},
     /* This changes how the device is waited for from then on, so it comes last. */
     {"target-polling", "an empty target region, with the host set to poll and not to sleep", .launch = run_target, .obstacle = obstacle_to_polling},

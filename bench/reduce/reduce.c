@@ -71,7 +71,7 @@ static const struct variant variants[] = {
      .kernels = KERNELS(reduce_standard)},
     {"tuned", "the same in one bare kernel", BARE_KERNELS(reduce_tuned)},
     {"cuda", "plain's loops in CUDA", IN_CUDA},
-    {"cub", "CUB: the mark for the others", IN_CUDA},
+    {"cub", "CUB: the mark for the others", IN_CUDA, .library = true},
     {0},
 };
 

@@ -62,7 +62,7 @@ static const struct variant variants[] = {
      .kernels = KERNELS(scan_standard)},
     {"tuned", "warps scan in inline PTX; under Clang, in one pass", PTX_KERNELS(scan_tuned)},
     {"cuda", "one block in CUDA", IN_CUDA},
-    {"cub", "CUB: the mark for the others", IN_CUDA},
+    {"cub", "CUB: the mark for the others", IN_CUDA, .library = true},
     {0},
 };
 

@@ -1,7 +1,8 @@
 /* scratch: what a private array in a kernel costs, in time and in device memory. */
 #include "bench/matmul/product/case.h"
-#include "bench/scratch/room.h"
+#include "bench/scratch/overflow.h"
 #include "common/driver/isolated.h"
+#include "common/offbench.h"
 
 enum {
     MOST_LENGTH = 10000000,

@@ -85,7 +85,7 @@ static void launch_cusparse(struct bench_case *c) {
 }
 
 static void tear_down(struct bench_case *c) {
-    if (c->variant->launch == launch_cusparse) {
+    if (c->variant->library) {
         cusparse_release(c);
     }
 }
@@ -99,7 +99,7 @@ static const struct variant variants[] = {
     {"tuned", "the same in a bare kernel", BARE_KERNELS(spmv_tuned)},
     {"cuda", "plain's loop in CUDA", IN_CUDA},
     {"cusparse", "cuSPARSE: the mark for the others", .launch = launch_cusparse,
-     .reference = "CUDA", .obstacle = obstacle_to_cusparse},
+     .reference = "CUDA", .library = true, .obstacle = obstacle_to_cusparse},
     {0},
 };
 

@@ -14,7 +14,7 @@ enum {
 
 /* What a lane needs of one plane. */
 struct slice {
-    real rows[ROWS + 2][RUN], west[ROWS], east[ROWS];
+    real rows[ROWS + 2][VECTOR], west[ROWS], east[ROWS];
 };
 
 /* Where those lie, from the lane's first cell. Past a face, each is that face again. */
@@ -23,9 +23,9 @@ struct offsets {
     int west, east;
 };
 
-/* The cells of a row that a lane takes: a whole run, where every row starts on one. */
+/* The cells of a row that a lane takes: a whole vector, where every row starts on one. */
 ON_BOTH_SIDES int cells_across(int64_t nx) {
-    return nx % RUN == 0 ? RUN : 1;
+    return nx % VECTOR == 0 ? VECTOR : 1;
 }
 
 static inline int64_t count_tiles(int64_t nx, int64_t ny, int64_t nz) {
@@ -56,13 +56,14 @@ ALWAYS_INLINE void update_slice(int cells, const struct slice three[3], bool is_
     UNROLLED for (int r = 1; r <= ROWS; r++) {
         const bool row_stays =
             is_face | (at.rows[r - 1] == at.rows[r]) | (at.rows[r] == at.rows[r + 1]);
-        real results[RUN];
-        UNROLLED for (int e = 0; e < RUN; e++) {
+        real results[VECTOR];
+        UNROLLED for (int e = 0; e < VECTOR; e++) {
             const int x = e % cells;
-            const real around = (x == 0 ? own->west[r - 1] : own->rows[r][x - (x > 0)]) +
-                                (x == cells - 1 ? own->east[r - 1] : own->rows[r][(x + 1) % RUN]) +
-                                own->rows[r - 1][x] + own->rows[r + 1][x] + three[0].rows[r][x] +
-                                three[2].rows[r][x];
+            const real around =
+                (x == 0 ? own->west[r - 1] : own->rows[r][x - (x > 0)]) +
+                (x == cells - 1 ? own->east[r - 1] : own->rows[r][(x + 1) % VECTOR]) +
+                own->rows[r - 1][x] + own->rows[r + 1][x] + three[0].rows[r][x] +
+                three[2].rows[r][x];
             const bool stays = row_stays | (x == 0 && !at.west) | (x == cells - 1 && !at.east);
             results[e] =
                 stays ? own->rows[r][x] : OWN_WEIGHT * own->rows[r][x] + NEIGHBOUR_WEIGHT * around;
@@ -97,9 +98,9 @@ ALWAYS_INLINE void march(int cells, int nx, int ny, int nz, const real *in, real
             update_slice(cells, &column[s], (levels[s] == 0) | (levels[s] == top), out + levels[s],
                          at);
         }
-        UNROLLED for (int e = 0; e < 2 * ROWS * RUN; e++) {
-            const int s = e / (ROWS * RUN), r = 1 + e / RUN % ROWS;
-            column[s].rows[r][e % RUN] = column[STEP + s].rows[r][e % cells];
+        UNROLLED for (int e = 0; e < 2 * ROWS * VECTOR; e++) {
+            const int s = e / (ROWS * VECTOR), r = 1 + e / VECTOR % ROWS;
+            column[s].rows[r][e % VECTOR] = column[STEP + s].rows[r][e % cells];
         }
     }
 }
@@ -112,8 +113,8 @@ LANE_FUNCTION void march_lane(int nx, int ny, int nz, const real *in, real *out,
     const unsigned y = tile / across % down * TILE_ROWS + lane / WARP_LANES * ROWS;
     const int z = (int)(tile / across / down) * DEPTH;
     const int64_t i = (int64_t)y * nx + x;
-    if (x < (unsigned)nx && y < (unsigned)ny && cells_across(nx) == RUN) {
-        march(RUN, nx, ny, nz, in + i, out + i, (int)x, (int)y, z);
+    if (x < (unsigned)nx && y < (unsigned)ny && cells_across(nx) == VECTOR) {
+        march(VECTOR, nx, ny, nz, in + i, out + i, (int)x, (int)y, z);
     } else if (x < (unsigned)nx && y < (unsigned)ny) {
         march(1, nx, ny, nz, in + i, out + i, (int)x, (int)y, z);
     }

@@ -6,8 +6,8 @@
 #include "bench/stream/kernel.h"
 #include "bench/stream/tuning.h"
 #include "common/device/resources.h"
-#include "common/device/runs.h"
 #include "common/device/team.h"
+#include "common/device/vector.h"
 
 enum {
     PART = LANE_BYTES / sizeof(real),
@@ -51,7 +51,7 @@ ALWAYS_INLINE real ragged_part(enum operation operation, int64_t first, int64_t 
     return sum;
 }
 
-/* One lane's part of its tile: runs that lie a warp apart, so that each access has no gaps. DOT
+/* One lane's part of its tile: vectors that lie a warp apart, so that each access has no gaps. DOT
  * returns that part's sum, and stores nothing. */
 ALWAYS_INLINE real lane_part(enum operation operation, int64_t lane, int64_t n, const real *a,
                              const real *b, real *c) {
@@ -60,12 +60,12 @@ ALWAYS_INLINE real lane_part(enum operation operation, int64_t lane, int64_t n, 
     if (tile + TILE > n) {
         return ragged_part(operation, tile + place, n, a, b, c);
     }
-    const int64_t first = tile + place * RUN;
+    const int64_t first = tile + place * VECTOR;
     real values[PART], others[PART];
-    UNROLLED for (int e = 0; e < PART; e += RUN) {
-        load_run(values + e, a + first + e * WARP_LANES);
+    UNROLLED for (int e = 0; e < PART; e += VECTOR) {
+        load_vector(values + e, a + first + e * WARP_LANES);
         if (operation != COPY && operation != SCALE) {
-            load_run(others + e, b + first + e * WARP_LANES);
+            load_vector(others + e, b + first + e * WARP_LANES);
         }
     }
     UNROLLED for (int e = 0; e < PART; e++) {
@@ -75,8 +75,8 @@ ALWAYS_INLINE real lane_part(enum operation operation, int64_t lane, int64_t n, 
     if (operation == DOT) {
         return sum_in_pairs(values);
     }
-    UNROLLED for (int e = 0; e < PART; e += RUN) {
-        store_run(c + first + e * WARP_LANES, values + e);
+    UNROLLED for (int e = 0; e < PART; e += VECTOR) {
+        store_vector(c + first + e * WARP_LANES, values + e);
     }
     return 0;
 }

@@ -102,7 +102,7 @@ static void poison(struct bench_case *c) {
 
 static struct check check(struct bench_case *c) {
     const struct arrays *arrays = c->data;
-    if (c->variant->launch == copy_by_driver) {
+    if (c->variant->library) {
         c->proof = driver_proof(arrays->c, &c->device);
     }
     return arrays_check(arrays, detail_of(c)->operation);
@@ -137,7 +137,7 @@ VARIANTS(DECLARE)
 static const struct variant variants[] = {
     VARIANTS(ROW)
     {"device-copy", "the driver's copy within the GPU: the mark for the others",
-     .launch = copy_by_driver, .reference = "the driver", .obstacle = obstacle_unless_nvidia, DETAIL(COPY)},
+     .launch = copy_by_driver, .reference = "the driver", .library = true, .obstacle = obstacle_unless_nvidia, DETAIL(COPY)},
     {0},
 };
 // clang-format on

@@ -63,8 +63,7 @@ static void set_up(struct bench_case *c) {
         own->work = own->problem->work;
         c->least_seconds = least_seconds(c, own->work);
         own->output = output_new(own->problem);
-        own->kernel =
-            c->variant->obstacle == obstacle_to_reference ? reference_kernel(c) : case_kernel(c);
+        own->kernel = c->variant->in_cuda ? reference_kernel(c) : case_kernel(c);
         own->part = 1;
     }
 }
@@ -76,7 +75,7 @@ static double shrink(struct bench_case *c, double scale) {
 }
 
 static void launch(struct bench_case *c) {
-    if (c->variant->obstacle != obstacle_to_reference) {
+    if (!c->variant->in_cuda) {
         application_of(c)->launch(c);
         return;
     }

@@ -56,7 +56,7 @@ static inline int64_t part_of(double part, int64_t count) {
     DECLARE_BOTH_TYPES(SIGNATURE, program##_tuned)
 
 /* For a variant's row, after its name and summary. */
-#define IN_CUDA .reference = "CUDA", .obstacle = obstacle_to_reference
+#define IN_CUDA .reference = "CUDA", .obstacle = obstacle_to_reference, .in_cuda = true
 #if HAS_BARE_KERNELS
 #define BARE_KERNELS(name) .kernels = KERNELS(name), .obstacle = obstacle_to_bare_kernels
 #else

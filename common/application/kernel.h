@@ -28,7 +28,7 @@ static inline int64_t chunk_length(int64_t count, int64_t unit, int most) {
 }
 
 #ifdef REAL_BITS
-#include "common/device/runs.h"
+#include "common/device/vector.h"
 
 /* What a lane loads before it needs any of it. GCC's warps are few, so each must ask for more. */
 enum { LANE_ITEMS = COMPILER_IS_GCC ? 32 : 64 / sizeof(real) };

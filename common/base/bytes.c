@@ -5,7 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/base/allocate.h"
 #include "common/base/message.h"
 
 enum { BITS_A_UNIT = 10, MOST_BITS = 50 };
@@ -35,16 +34,4 @@ struct short_text bytes_text(int64_t bytes) {
         bytes /= KIB;
     }
     return format_short("%" PRId64 "%s", bytes, units[unit]);
-}
-
-struct byte_sizes byte_sizes_parse(const struct list *typed, const char *defaults) {
-    struct list usual = list_split(defaults, ',');
-    const struct list *texts = typed->count ? typed : &usual;
-    struct byte_sizes sizes = {allocate(texts->count, sizeof *sizes.items), texts->count, 0};
-    for (size_t i = 0; i < sizes.count; i++) {
-        sizes.items[i] = bytes_parse("--size", texts->items[i]);
-        sizes.largest = sizes.items[i] > sizes.largest ? sizes.items[i] : sizes.largest;
-    }
-    list_free(&usual);
-    return sizes;
 }

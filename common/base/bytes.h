@@ -17,14 +17,4 @@ int64_t bytes_parse(const char *flag, const char *text);
 /* The size in the largest unit that divides it, which bytes_parse reads back. */
 struct short_text bytes_text(int64_t bytes);
 
-struct byte_sizes {
-    int64_t *items; /* release with free */
-    size_t count;
-    int64_t largest;
-};
-
-/* What --size was given, or else `defaults`, which has commas between its sizes. For users'
- * programs that have no `struct benchmark`. */
-struct byte_sizes byte_sizes_parse(const struct list *typed, const char *defaults);
-
 #endif

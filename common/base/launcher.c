@@ -1,4 +1,3 @@
-/* harness/offbench/trace/launcher.py keeps the same rules, and a test holds the two together. */
 #include "common/base/launcher.h"
 
 #include <limits.h>

@@ -11,9 +11,6 @@
 #include "common/base/text.h"
 #include "common/device/cpu.h"
 #include "common/device/spirv.h"
-#include "common/memory/free.h"
-#include "common/output/csv.h"
-#include "common/output/table.h"
 
 static bool offload_is_disabled(void) {
     const char *policy = getenv("OMP_TARGET_OFFLOAD");
@@ -158,29 +155,4 @@ struct device device_unopened(const char *label) {
     struct device device = {.is_host = strcmp(label, "host") == 0};
     append(device.label, sizeof device.label, "%s", label);
     return device;
-}
-
-void devices_list(const char *csv) {
-    static const char *const columns[] = {"device", "device_kind", "device_name", "device_uuid",
-                                          "memory_bytes"};
-    struct table table = table_new("llllr", columns);
-    struct csv file = csv_open(csv);
-    csv_write(&file, columns, "ttttt");
-    const struct devices all = devices_select("all");
-    for (int i = 0; i < all.count; i++) {
-        const struct device *device = &all.items[i];
-        const double bytes =
-            device->kind == KIND_GPU ? (double)device->gpu.memory_bytes : host_memory_total();
-        const struct short_text memory = format_short("%.0f", bytes);
-        const char *const cells[] = {device->label, kind_name(device->kind), device->name,
-                                     device->gpu.uuid, bytes > 0 ? memory.text : ""};
-        csv_write(&file, cells, "ttttn");
-        table_add(&table, cells);
-    }
-    free(all.items);
-    if (!csv) {
-        table_print(&table);
-    }
-    table_free(&table);
-    csv_close(&file);
 }

@@ -41,7 +41,4 @@ void device_check_request(const char *request);
  * A number that OpenMP does not have ends the program with EXIT_NO_DEVICE. */
 struct devices devices_select(const char *request);
 
-/* The text of --list-devices: CSV written to `csv`, or a table where that is NULL. */
-void devices_list(const char *csv);
-
 #endif

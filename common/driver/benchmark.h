@@ -3,10 +3,64 @@
 #define COMMON_BENCHMARK_H
 
 #include "common/device/regions.h"
+#include "common/driver/check.h"
 #include "common/driver/options.h"
 #include "common/output/results.h"
 
-enum { MOST_FLAGS = 16, MOST_METRICS = 32, MOST_TIMINGS = 2 };
+enum { MOST_METRICS = 32, MOST_TIMINGS = 2 };
+
+struct bench_case;
+struct metric;
+typedef void any_function(void);
+
+/* A variant's column in the scoreboard, which shows the best of each role. A reference has none. */
+enum variant_role {
+    ROLE_NONE,
+    ROLE_PLAIN,    /* the serial loop under one directive */
+    ROLE_STANDARD, /* any rewrite in standard OpenMP */
+    ROLE_TUNED,    /* with extensions, such as inline PTX or ompx_bare */
+};
+
+/* One way to do a benchmark's work. A table of these ends in {0}. */
+struct variant {
+    const char *name;
+    const char *summary;
+    bool on_host; /* always runs on the host, whatever --device says */
+
+    void (*launch)(struct bench_case *c); /* does the work once, and returns when it is done */
+    const char *reference; /* "cuBLAS": makes it the mark for the others, under that name */
+
+    /* A kernel for each type, from a file in variants/: see KERNELS. It is like `launch`, unless
+     * the benchmark has a `launch` that calls it. */
+    any_function *kernels[ELEMENT_COUNT];
+
+    const char *(*obstacle)(const struct bench_case *c); /* why it can't run this case, or NULL */
+    const struct metric *metrics;                        /* where they are not the benchmark's */
+    const void *detail;                                  /* for the benchmark's own use */
+    bool on_all_devices;    /* one case, named or under --device all, and not one for each device */
+    const char *control;    /* where it is not the benchmark's; "" for none */
+    bool unbound;           /* timed with the host free to move, as under --no-bind */
+    enum variant_role role; /* one that is named plain, standard or tuned need not say so */
+    bool library; /* a reference that is a vendor's code, and shares no source with the others */
+    bool in_cuda; /* of an application: its kernel is in cuda/, as IN_CUDA declares */
+};
+
+enum flag_role {
+    FLAG_PLAIN,
+    FLAG_IN_PARAMS, /* it changes what is measured, so `params` shows it */
+    FLAG_SWEPT,     /* likewise, and it takes a list, with a case for each value */
+};
+
+/* A flag of the command line. */
+struct flag {
+    const char *name;     /* "--dump" */
+    const char *argument; /* "DIR", or NULL for a switch */
+    const char *help;
+    const char **value; /* the driver's own: read the value with case_flag */
+    const char *usual;  /* the value where the flag is not given */
+    enum flag_role role;
+    const char *only_for; /* the one variant that it applies to */
+};
 
 /* A size as the benchmark reads it. */
 struct size {
@@ -44,6 +98,7 @@ struct bench_case {
     /* The driver's own. */
     const struct benchmark *benchmark;
     const struct options *options;
+    const struct processes *processes;
     const char *given_size;
     const char *flag_values[MOST_FLAGS];
     int ranks;
@@ -146,8 +201,8 @@ struct benchmark {
     const char *control;
 };
 
-/* The metric that the driver adds to each case whose kernels it can trace. */
-extern const struct metric device_time_metric;
+/* Reads the command line, measures every case that it names, and returns the exit code. */
+int offbench_main(const struct benchmark *benchmark, int argc, char **argv);
 
 /* The case's value of one of the benchmark's flags: as given, else its `usual`, else NULL. */
 const char *case_flag(const struct bench_case *c, const char *name);
@@ -170,13 +225,27 @@ static inline const struct metric *case_metrics(const struct bench_case *c) {
     return c->variant->metrics ? c->variant->metrics : c->benchmark->metrics;
 }
 
-bool benchmark_has_host_variants(const struct benchmark *benchmark);
-
-/* Finds the metrics of the program, its variants and the driver, each name once. Returns how many.
- */
-size_t program_metrics(const struct program *program, const struct metric *found[MOST_METRICS]);
-
 /* A `read_size` for bytes, which the CSV spells with their unit. */
 struct size size_in_bytes(const char *text, enum element type);
+
+/* --- The driver uses the rest. --- */
+
+/* The metric that it adds to each case whose kernels it can trace. */
+extern const struct metric device_time_metric;
+
+/* Takes the benchmark's name for messages, and exits if it can't be measured. */
+void benchmark_require_valid(const struct benchmark *benchmark);
+
+bool benchmark_has_host_variants(const struct benchmark *benchmark);
+
+/* The variant that is sampled in turns with this one, or NULL. */
+const struct variant *benchmark_control(const struct benchmark *benchmark,
+                                        const struct variant *variant);
+
+/* Finds its metrics, its variants' and the driver's, each name once. Returns how many. */
+size_t benchmark_metrics(const struct benchmark *benchmark,
+                         const struct metric *found[MOST_METRICS]);
+
+void *case_new_data(const struct bench_case *c); /* zeroed; release with free */
 
 #endif

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "common/base/allocate.h"
-#include "common/driver/declaration.h"
 
 enum { MOST_CASES = 100000 };
 static const int64_t LARGEST_SIZE = INT32_MAX; /* so that its square is safe in an int64_t */
@@ -13,59 +12,29 @@ static const int64_t LARGEST_SIZE = INT32_MAX; /* so that its square is safe in 
 /* The command line, read. Cases point into it. */
 static struct {
     const struct benchmark *benchmark;
-    struct program program;
-    struct options options;
+    const struct processes *processes;
+    const struct options *options;
     struct list default_sizes, default_cpu_sizes;
-    struct flag flags[MOST_FLAGS];
-    const char *flag_texts[MOST_FLAGS];
+    size_t flag_count;              /* of the benchmark's own */
     struct list sweeps[MOST_FLAGS]; /* each swept flag's values */
 } request;
 
-static const struct variant *variant_at(size_t index) {
-    const struct variant *variant = &request.benchmark->variants[index];
-    return variant->name ? variant : NULL;
-}
-
-static size_t take_flags(const struct flag *flags) {
-    size_t count = 0;
-    for (; flags && flags[count].name; count++) {
-        request.flags[count] = flags[count];
-        request.flags[count].value = &request.flag_texts[count];
-        request.flag_texts[count] = flags[count].usual;
-    }
-    return count;
-}
-
-const struct options *cases_read_request(const struct benchmark *benchmark, int argc, char **argv) {
-    static char size_help[160];
+const struct options *cases_read_request(const struct benchmark *benchmark,
+                                         const struct processes *processes, int argc, char **argv) {
+    benchmark_require_valid(benchmark);
     request.benchmark = benchmark;
-    declaration_check(benchmark);
+    request.processes = processes;
+    request.options = options_parse(benchmark, argc, argv);
     const char *sizes = benchmark->default_sizes, *on_cpu = benchmark->default_cpu_sizes;
-    if (sizes) {
-        append(size_help, sizeof size_help, "sizes (default: %s)", sizes);
-    }
     request.default_sizes = list_split(sizes ? sizes : "", ',');
     request.default_cpu_sizes = list_split(on_cpu ? on_cpu : sizes ? sizes : "", ',');
-    request.program = (struct program){
-        .name = benchmark->name,
-        .purpose = benchmark->purpose,
-        .variant = variant_at,
-        .size_help = benchmark->size_help ? benchmark->size_help
-                     : sizes              ? size_help
-                                          : NULL,
-        .default_types = benchmark->default_types,
-        .takes_geometry = benchmark->takes_geometry,
-        .flags = request.flags,
-        .flag_count = take_flags(benchmark->flags),
-        .metrics = benchmark->metrics,
-    };
-    request.options = options_parse(&request.program, argc, argv);
-    for (size_t i = 0; i < request.program.flag_count; i++) {
-        if (request.flags[i].role == FLAG_SWEPT && request.flag_texts[i]) {
-            request.sweeps[i] = list_split(request.flag_texts[i], ',');
+    for (size_t i = 0; benchmark->flags && benchmark->flags[i].name; i++) {
+        request.flag_count++;
+        if (benchmark->flags[i].role == FLAG_SWEPT && request.options->flag_values[i]) {
+            request.sweeps[i] = list_split(request.options->flag_values[i], ',');
         }
     }
-    return &request.options;
+    return request.options;
 }
 
 static struct size read_size(const char *text, enum element type) {
@@ -105,16 +74,16 @@ static void add_case(struct cases *cases, struct bench_case c) {
 /* Adds a case for each value of this flag and of those after it. */
 // NOLINTNEXTLINE(misc-no-recursion): once for each flag
 static void sweep_flags(struct cases *cases, const struct bench_case *start, size_t index) {
-    if (index == request.program.flag_count) {
+    if (index == request.flag_count) {
         add_case(cases, *start);
         return;
     }
-    const struct flag *flag = &request.flags[index];
+    const struct flag *flag = &request.benchmark->flags[index];
     const bool applies = !flag->only_for || strcmp(flag->only_for, start->variant->name) == 0;
     const struct list *sweep = &request.sweeps[index];
     for (size_t i = 0; i == 0 || (applies && i < sweep->count); i++) {
         struct bench_case c = *start;
-        const char *value = sweep->count ? sweep->items[i] : request.flag_texts[index];
+        const char *value = sweep->count ? sweep->items[i] : request.options->flag_values[index];
         c.flag_values[index] = applies ? value : NULL;
         if (c.flag_values[index] && flag->role != FLAG_PLAIN) {
             case_param(&c, "%s=%s", flag->name + strlen("--"), flag->argument ? value : "yes");
@@ -127,9 +96,12 @@ static void sweep_flags(struct cases *cases, const struct bench_case *start, siz
  * others. `index` is the device's among those chosen, or -1 for one that was not. */
 static bool is_wanted(const struct variant *variant, const struct device *device, int index,
                       int chosen) {
-    const bool named = request.options.variants.count > 0;
-    if (!options_want(&request.options, variant) || !device->label[0]) {
-        return options_want(&request.options, variant);
+    const bool named = request.options->variants.count > 0;
+    if (named && !list_has(&request.options->variants, variant->name)) {
+        return false;
+    }
+    if (!device->label[0]) {
+        return true;
     }
     if (variant->on_host) {
         return device->is_host && (named || index >= 0);
@@ -142,7 +114,7 @@ static bool is_wanted(const struct variant *variant, const struct device *device
 }
 
 static void plan_on(struct cases *cases, const struct device *device, int index, int chosen) {
-    const struct options *options = &request.options;
+    const struct options *options = request.options;
     const struct list *sizes = options->sizes.count ? &options->sizes
                                : is_cpu(device)     ? &request.default_cpu_sizes
                                                     : &request.default_sizes;
@@ -152,6 +124,7 @@ static void plan_on(struct cases *cases, const struct device *device, int index,
                            .seed = options->seed,
                            .benchmark = request.benchmark,
                            .options = options,
+                           .processes = request.processes,
                            .ranks = 1};
     for (size_t s = 0; s < sizes->count; s++) {
         for (c.type = F32; c.type <= F64; c.type++) {
@@ -185,7 +158,7 @@ struct cases cases_plan(struct devices devices) {
 }
 
 bool cases_control_of(const struct bench_case *c, struct bench_case *control) {
-    const struct variant *variant = declaration_control(request.benchmark, c->variant);
+    const struct variant *variant = benchmark_control(request.benchmark, c->variant);
     if (!variant || variant == c->variant || c->options->no_control || c->device.is_host ||
         c->variant->on_all_devices) {
         return false;

@@ -10,7 +10,8 @@ struct cases {
 };
 
 /* Comes first, and once. Exits as options_parse does. */
-const struct options *cases_read_request(const struct benchmark *benchmark, int argc, char **argv);
+const struct options *cases_read_request(const struct benchmark *benchmark,
+                                         const struct processes *processes, int argc, char **argv);
 
 /* By device, size, type, variant and flag. With no devices, every wanted variant gets one that has
  * no label. Exits on a bad size or flag. */

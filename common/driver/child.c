@@ -141,17 +141,6 @@ struct devices child_survey(const struct options *options, child_device_check *c
     return (struct devices){copy, found.count};
 }
 
-struct list child_devices(const struct options *options, child_device_check *check,
-                          bool case_checks) {
-    const struct devices devices = child_survey(options, check, case_checks);
-    char labels[MOST_SURVEYED * sizeof devices.items->label] = "";
-    for (int i = 0; i < devices.count; i++) {
-        append_item(labels, sizeof labels, ",", devices.items[i].label);
-    }
-    free(devices.items);
-    return list_split(labels, ',');
-}
-
 const char *child_last_words(const struct ending *ending) {
     static char words[240];
     struct list lines = list_split(ending->messages, '\n');

@@ -38,10 +38,6 @@ typedef void child_device_check(const struct device *device, const struct option
 struct devices child_survey(const struct options *options, child_device_check *check,
                             bool case_checks);
 
-/* The same devices' labels, for users' programs that have no `struct benchmark`. */
-struct list child_devices(const struct options *options, child_device_check *check,
-                          bool case_checks); /* their labels */
-
 /* Runs a child and copies its record back. It is killed after `seconds`, or when the parent ends.
  * A child that ends with EXIT_USAGE or EXIT_NO_DEVICE ends the parent the same way. The messages
  * of one that ends cleanly go to standard error. */

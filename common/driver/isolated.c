@@ -1,9 +1,13 @@
 #include "common/driver/isolated.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "common/driver/device_time.h"
+#include "common/base/allocate.h"
+#include "common/base/bytes.h"
+#include "common/driver/driver.h"
+#include "common/driver/measure.h"
 #include "common/memory/free.h"
 
 enum {
@@ -56,8 +60,8 @@ static _Noreturn void serve(struct record *record, const struct options *options
     }
     record->c = c[record->position];
     record->c.data = record->data;
-    case_measure(&record->c, &(struct processes){0});
-    case_time_on_device(&record->c, &(struct processes){0});
+    case_measure(&record->c);
+    case_time_on_device(&record->c);
     exit(EXIT_OK);
 }
 

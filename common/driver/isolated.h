@@ -2,8 +2,8 @@
 #ifndef COMMON_ISOLATED_H
 #define COMMON_ISOLATED_H
 
+#include "common/driver/benchmark.h"
 #include "common/driver/child.h"
-#include "common/offbench.h"
 
 /* Like offbench_main, in a program that calls child_prepare through RUN_BEFORE_OFFLOAD_RUNTIME.
  * The case and its `data` come back from its process however that ends, and the metrics are read

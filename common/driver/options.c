@@ -8,7 +8,6 @@
 #include "common/base/allocate.h"
 #include "common/base/build.h"
 #include "common/base/message.h"
-#include "common/device/device.h"
 #include "common/driver/describe.h"
 
 enum { MOST_REPEATS = 1000000, MOST_THREADS = 65536, NAMES_LENGTH = 1024 };
@@ -21,15 +20,22 @@ struct typed {
 };
 
 /* A shared flag with no help does not apply to this program. */
-static struct flag *flags_of(const struct program *program, struct typed *typed) {
-    const bool geometry = program->takes_geometry, driven = program->metrics != NULL;
+static struct flag *flags_of(const struct benchmark *benchmark, struct typed *typed,
+                             const char **own_values) {
+    static char sizes[160];
+    const char *size_help = benchmark->size_help;
+    if (!size_help && benchmark->default_sizes) {
+        append(sizes, sizeof sizes, "sizes (default: %s)", benchmark->default_sizes);
+        size_help = sizes;
+    }
+    const bool geometry = benchmark->takes_geometry;
     const struct flag shared[] = {
         {"--device", "N|host|all|auto", "where to run; auto: the default device, else the host",
          &typed->device},
         {"--variant", "A,B", "variants to run (default: all that suit the device)",
          &typed->variant},
-        {"--size", "A,B", program->size_help, &typed->size},
-        {"--type", "f32,f64", program->default_types ? "element types" : NULL, &typed->type},
+        {"--size", "A,B", size_help, &typed->size},
+        {"--type", "f32,f64", benchmark->default_types ? "element types" : NULL, &typed->type},
         {"--teams", "N", geometry ? "num_teams (default: the variant's or the runtime's)" : NULL,
          &typed->teams},
         {"--threads", "N", geometry ? "thread_limit (default: likewise)" : NULL, &typed->threads},
@@ -38,12 +44,9 @@ static struct flag *flags_of(const struct program *program, struct typed *typed)
          &typed->min_time},
         {"--time-limit", "S", "seconds for each case (default: 10, plus 3 x --min-time)",
          &typed->time_limit},
-        {"--no-bind", NULL, driven ? "leave the host free to move while a GPU is timed" : NULL,
-         &typed->no_bind},
-        {"--no-control", NULL, driven ? "sample no library in turns with a variant" : NULL,
-         &typed->no_control},
-        {"--no-device-time", NULL, driven ? "take no further samples for device_us" : NULL,
-         &typed->no_device_time},
+        {"--no-bind", NULL, "leave the host free to move while a GPU is timed", &typed->no_bind},
+        {"--no-control", NULL, "sample no library in turns with a variant", &typed->no_control},
+        {"--no-device-time", NULL, "take no further samples for device_us", &typed->no_device_time},
         {"--seed", "N", "for the random inputs (default: 1)", &typed->seed},
         {"--csv", "FILE", "write the results as CSV too; - prints only the CSV", &typed->csv},
         {"--list", NULL, "list the variants", &typed->list},
@@ -53,10 +56,11 @@ static struct flag *flags_of(const struct program *program, struct typed *typed)
         {"--help", NULL, "show this text", &typed->help},
         {"--version", NULL, "show the version, the config and the compiler", &typed->version},
     };
-    struct flag *flags = allocate(program->flag_count + COUNT_OF(shared) + 1, sizeof *flags),
-                *next = flags;
-    for (size_t i = 0; i < program->flag_count; i++) {
-        *next++ = program->flags[i];
+    struct flag *flags = allocate(MOST_FLAGS + COUNT_OF(shared) + 1, sizeof *flags), *next = flags;
+    for (size_t i = 0; benchmark->flags && benchmark->flags[i].name; i++, next++) {
+        *next = benchmark->flags[i];
+        next->value = &own_values[i];
+        own_values[i] = next->usual;
     }
     for (size_t i = 0; i < COUNT_OF(shared); i++) {
         if (shared[i].help) {
@@ -98,8 +102,8 @@ static void read_arguments(const struct flag *flags, int argc, char **argv) {
     }
 }
 
-static void print_help(const struct program *program, const struct flag *flags) {
-    printf("Usage: %s [FLAGS]\n\n%s\n\n", program->name, program->purpose);
+static void print_help(const struct benchmark *benchmark, const struct flag *flags) {
+    printf("Usage: %s [FLAGS]\n\n%s\n\n", benchmark->name, benchmark->purpose);
     for (const struct flag *flag = flags; flag->name; flag++) {
         printf("  %-25s %s\n",
                format_short("%s %s", flag->name, flag->argument ? flag->argument : "").text,
@@ -110,39 +114,31 @@ static void print_help(const struct program *program, const struct flag *flags) 
          "4 standard output could not be written.");
 }
 
-static void print_variants(const struct program *program) {
-    for (size_t i = 0; program->variant(i); i++) {
-        const struct variant *variant = program->variant(i);
-        printf("%-18s %-7s %s\n", variant->name, variant->on_host ? "host" : "device",
-               variant->summary);
-    }
-}
-
 /* Serves a flag that only asks for information. False if there was none. */
-static bool answer_query(const struct program *program, const struct flag *flags,
+static bool answer_query(const struct benchmark *benchmark, const struct flag *flags,
                          const struct typed *typed) {
     if (typed->help) {
-        print_help(program, flags);
+        print_help(benchmark, flags);
     } else if (typed->version) {
-        printf("%s (offbench) %s, config %s, %s\n", program->name, this_build.version,
+        printf("%s (offbench) %s, config %s, %s\n", benchmark->name, this_build.version,
                this_build.config, this_build.compiler);
     } else if (typed->list) {
-        print_variants(program);
+        list_variants(benchmark);
     } else if (typed->list_devices) {
-        devices_list(typed->csv);
+        list_devices(typed->csv);
     } else {
         return false;
     }
     return true;
 }
 
-static void check_variant(const struct program *program, const char *name) {
+static void check_variant(const struct benchmark *benchmark, const char *name) {
     char known[NAMES_LENGTH] = "";
-    for (size_t i = 0; program->variant(i); i++) {
-        if (strcmp(program->variant(i)->name, name) == 0) {
+    for (const struct variant *variant = benchmark->variants; variant->name; variant++) {
+        if (strcmp(variant->name, name) == 0) {
             return;
         }
-        append_item(known, sizeof known, ", ", program->variant(i)->name);
+        append_item(known, sizeof known, ", ", variant->name);
     }
     fail(EXIT_USAGE, "--variant was given '%s', but the variants are %s.", name, known);
 }
@@ -175,12 +171,12 @@ static struct sampling parse_sampling(const struct typed *typed) {
     return sampling;
 }
 
-struct options options_parse(const struct program *program, int argc, char **argv) {
-    message_set_program(program->name);
-    struct typed typed = {.type = program->default_types, .seed = "1"};
-    struct flag *flags = flags_of(program, &typed);
+const struct options *options_parse(const struct benchmark *benchmark, int argc, char **argv) {
+    static struct options options;
+    struct typed typed = {.type = benchmark->default_types, .seed = "1"};
+    struct flag *flags = flags_of(benchmark, &typed, options.flag_values);
     read_arguments(flags, argc, argv);
-    if (answer_query(program, flags, &typed)) {
+    if (answer_query(benchmark, flags, &typed)) {
         free(flags);
         require_output_written();
         exit(EXIT_OK);
@@ -188,21 +184,18 @@ struct options options_parse(const struct program *program, int argc, char **arg
 
     const char *device = typed.device ? typed.device : "auto";
     device_check_request(device);
-    struct options options = {
-        .device = device,
-        .teams = count_or_zero("--teams", typed.teams, INT_MAX),
-        .threads = count_or_zero("--threads", typed.threads, MOST_THREADS),
-        .sampling = parse_sampling(&typed),
-        .seed = (uint64_t)parse_count("--seed", typed.seed, 0, INT64_MAX),
-        .csv = typed.csv,
-        .device_given = typed.device != NULL,
-        .describe = typed.describe != NULL,
-        .program = program,
-        .flags = flags,
-        .no_bind = typed.no_bind != NULL,
-        .no_control = typed.no_control != NULL,
-        .no_device_time = typed.no_device_time != NULL,
-    };
+    options.device = device;
+    options.teams = count_or_zero("--teams", typed.teams, INT_MAX);
+    options.threads = count_or_zero("--threads", typed.threads, MOST_THREADS);
+    options.sampling = parse_sampling(&typed);
+    options.seed = (uint64_t)parse_count("--seed", typed.seed, 0, INT64_MAX);
+    options.csv = typed.csv;
+    options.device_given = typed.device != NULL;
+    options.describe = typed.describe != NULL;
+    options.flags = flags;
+    options.no_bind = typed.no_bind != NULL;
+    options.no_control = typed.no_control != NULL;
+    options.no_device_time = typed.no_device_time != NULL;
     if (typed.type) {
         parse_types(typed.type, options.types);
     }
@@ -210,27 +203,12 @@ struct options options_parse(const struct program *program, int argc, char **arg
         options.variants = list_split(typed.variant, ',');
     }
     for (size_t i = 0; i < options.variants.count; i++) {
-        check_variant(program, options.variants.items[i]);
+        check_variant(benchmark, options.variants.items[i]);
     }
     if (typed.size) {
         options.sizes = list_split(typed.size, ',');
     }
-    if (options.describe && !program->metrics) {
-        describe_program(&options, NULL, 0);
-        exit(EXIT_OK);
-    }
-    return options;
-}
-
-void options_free(struct options *options) {
-    list_free(&options->variants);
-    list_free(&options->sizes);
-    free(options->flags);
-    options->flags = NULL;
-}
-
-bool options_want(const struct options *options, const struct variant *variant) {
-    return options->variants.count == 0 || list_has(&options->variants, variant->name);
+    return &options;
 }
 
 void options_add_geometry(const struct options *options, char *params, size_t size) {

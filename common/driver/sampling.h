@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "common/base/clock.h"
+#include "common/base/estimate.h"
 
 struct sampling {
     int repeat;        /* exactly this many samples, or 0 to sample until the median is stable */
@@ -12,15 +13,6 @@ struct sampling {
     double time_limit; /* seconds after which no further sample starts */
     bool warm;         /* the work has just run, and needs no warm-up */
 };
-
-/* A median and its 95% interval. Under six samples there is no such interval: it is their range. */
-struct estimate {
-    double median, low, high;
-    int samples;
-};
-
-/* Sorts `values`, of which there is at least one. */
-struct estimate estimate_of(double *values, int count);
 
 /* Runs `timed` until the clocks have risen, unless the work is warm. Returns the seconds spent. */
 double sampling_warm_up(const struct sampling *sampling, double (*timed)(void *context),
@@ -31,8 +23,5 @@ double sampling_warm_up(const struct sampling *sampling, double (*timed)(void *c
  * stop together. */
 struct estimate sample_seconds(const struct sampling *sampling, double (*timed)(void *context),
                                void *context);
-
-struct estimate estimate_rate(struct estimate seconds, double work); /* work / seconds */
-struct estimate estimate_scaled(struct estimate estimate, double factor);
 
 #endif

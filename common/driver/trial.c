@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "common/driver/launch.h"
+
 enum {
     LEAST_GROWTH = 4,          /* a part of the work that is any nearer the whole is not tried */
     FIRST_TRIAL_TEAMS = 65536, /* a moment's work, even one after another on a CPU */
@@ -14,18 +16,18 @@ int trial_fewest_launches(const struct bench_case *c, int first) {
 
 /* Estimates the seconds of one launch from growing parts of it, and stops as soon as a part takes
  * a noticeable share of the time limit. 0 for work too small to need that. */
-static double estimate_launch(struct measuring *m, double (*shrink)(struct bench_case *, double)) {
-    const double limit = m->c->options->sampling.time_limit;
+static double estimate_launch(struct bench_case *c, double (*shrink)(struct bench_case *, double)) {
+    const double limit = c->options->sampling.time_limit;
     double estimate = 0, before = INFINITY, growth = INFINITY;
     for (int scale = 1; scale < INT_MAX / 2; scale *= 2) {
         const double last_growth = growth;
-        growth = 1 / shrink(m->c, scale);
+        growth = 1 / shrink(c, scale);
         if (!(growth >= LEAST_GROWTH && growth < last_growth)) {
             break;
         }
-        double seconds = measuring_sample(m);
-        if (scale == 1 || trial_fewest_launches(m->c, 0) * seconds * growth > limit) {
-            seconds = fmin(seconds, measuring_sample(m)); /* the first may have loaded code */
+        double seconds = case_sample(c);
+        if (scale == 1 || trial_fewest_launches(c, 0) * seconds * growth > limit) {
+            seconds = fmin(seconds, case_sample(c)); /* the first may have loaded code */
         }
         estimate = seconds * growth;
         /* A time that did not grow with the part is overhead, or a busy machine: look further. */
@@ -34,7 +36,7 @@ static double estimate_launch(struct measuring *m, double (*shrink)(struct bench
         }
         before = seconds;
     }
-    shrink(m->c, INFINITY);
+    shrink(c, INFINITY);
     return estimate;
 }
 
@@ -47,15 +49,14 @@ static double shrink_teams(struct bench_case *c, double scale) {
     return (double)c->teams / c->options->teams;
 }
 
-void trial_run(struct measuring *m) {
-    struct bench_case *c = m->c;
+void trial_run(struct bench_case *c) {
     const double limit = c->options->sampling.time_limit;
     const int fewest = trial_fewest_launches(c, 0);
     proof_begin(&c->proof, c->device.number);
-    double seconds = c->options->teams > FIRST_TRIAL_TEAMS ? estimate_launch(m, shrink_teams) : 0;
+    double seconds = c->options->teams > FIRST_TRIAL_TEAMS ? estimate_launch(c, shrink_teams) : 0;
     const bool by_teams = fewest * seconds > limit;
     if (!by_teams && c->benchmark->shrink) {
-        seconds = estimate_launch(m, c->benchmark->shrink);
+        seconds = estimate_launch(c, c->benchmark->shrink);
     }
     proof_end(&c->proof, c->device.number);
     if (fewest * seconds > limit && !case_has_stopped(c)) {

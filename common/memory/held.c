@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "common/memory/free.h"
-#include "common/output/results.h"
 
 /* Files are left out, so that code which is paged in does not count. */
 double usage_resident_bytes(void) {

@@ -4,7 +4,7 @@
 
 #include "common/base/bytes.h"
 #include "common/device/device.h"
-#include "common/driver/sampling.h"
+#include "common/output/results.h"
 #include "common/vendor/nvml.h"
 
 enum { MOST_GPUS = 32 };
@@ -33,8 +33,6 @@ double usage_resident_bytes(void);
 
 /* What a row should say of figures on this basis: "" for USAGE_OF_PROCESS. */
 const char *usage_caveat(enum usage_basis basis);
-
-struct result;
 
 /* The row of one such figure: adds that caveat, or skips it where the basis is unknown. */
 struct estimate usage_reading(double bytes, enum usage_basis basis, struct result *row);

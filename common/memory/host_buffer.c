@@ -47,7 +47,9 @@ static enum memory_kind kind_of_byte(const char *byte) {
     return attribute_of(byte, POINTER_MEMORY_TYPE) == MEMORY_TYPE_HOST ? PINNED : PAGEABLE;
 }
 
-enum memory_kind memory_kind_of(const void *data, size_t bytes, const struct device *device) {
+/* The driver's word: PINNED or MANAGED if both ends of the range are, else PAGEABLE. */
+static enum memory_kind memory_kind_of(const void *data, size_t bytes,
+                                       const struct device *device) {
     if (!device->context) {
         return PAGEABLE;
     }
@@ -67,7 +69,8 @@ void managed_set_limit(int64_t bytes) {
 }
 
 /* Pages that are on the host now still count as free on the GPU, so all that is held comes off. */
-double managed_room(const struct device *device) {
+/* How much more may be allocated, within the limit and the GPU's free memory. */
+static double managed_room(const struct device *device) {
     return fmax(fmin((double)managed_most, gpu_memory_free(device)) - (double)managed_held, 0);
 }
 

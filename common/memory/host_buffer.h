@@ -31,12 +31,9 @@ struct host_buffer {
 
 const char *memory_kind_name(enum memory_kind kind);
 
-/* The driver's word: PINNED or MANAGED if both ends of the range are, else PAGEABLE. */
-enum memory_kind memory_kind_of(const void *data, size_t bytes, const struct device *device);
-
 /* Any kind but PAGEABLE needs an NVIDIA GPU. It comes from LLVM's allocators where the runtime has
- * them, else from the driver. Managed memory past managed_room is refused, since it can hang a GPU.
- */
+ * them, else from the driver. Managed memory past managed_limit, or past what the GPU has free, is
+ * refused, since it can hang a GPU. */
 struct host_buffer host_buffer_new(enum memory_kind kind, size_t bytes,
                                    const struct device *device);
 
@@ -48,8 +45,5 @@ void host_buffer_free(struct host_buffer *buffer);
 /* The most managed memory that this process may hold at once: 256 MiB unless it is set. */
 int64_t managed_limit(void);
 void managed_set_limit(int64_t bytes);
-
-/* How much more of it may be allocated, within that limit and the GPU's free memory. */
-double managed_room(const struct device *device);
 
 #endif

@@ -7,9 +7,9 @@
 
 #include "common/base/allocate.h"
 #include "common/base/launcher.h"
-#include "common/base/visible.h"
+#include "common/base/visible_gpus.h"
 #include "common/memory/free.h"
-#include "common/mpi/seat.h"
+#include "common/mpi/placement.h"
 #include "common/mpi/world.h"
 
 static struct device open_own(const char *request, int local_rank) {
@@ -41,65 +41,65 @@ static void require_one_world(void) {
     }
 }
 
-static struct seat *gather_seats(const struct device *device) {
-    const struct seat mine = seat_of(device);
-    struct seat *seats = allocate((size_t)world.size, sizeof *seats);
-    MPI_Allgather(&mine, sizeof mine, MPI_BYTE, seats, sizeof mine, MPI_BYTE, MPI_COMM_WORLD);
-    return seats;
+static struct placement *gather_placements(const struct device *device) {
+    const struct placement mine = placement_of(device);
+    struct placement *placements = allocate((size_t)world.size, sizeof *placements);
+    MPI_Allgather(&mine, sizeof mine, MPI_BYTE, placements, sizeof mine, MPI_BYTE, MPI_COMM_WORLD);
+    return placements;
 }
 
-typedef bool likeness(const struct seat *, const struct seat *);
+typedef bool likeness(const struct placement *, const struct placement *);
 
 /* How many of the ranks below `end` are like this one. */
-static int count_like(const struct seat *seats, int end, int rank, likeness *alike) {
+static int count_like(const struct placement *placements, int end, int rank, likeness *alike) {
     int count = 0;
     for (int other = 0; other < end; other++) {
-        count += alike(&seats[rank], &seats[other]);
+        count += alike(&placements[rank], &placements[other]);
     }
     return count;
 }
 
-static bool is_first(const struct seat *seats, int rank, likeness *alike) {
-    return count_like(seats, rank, rank, alike) == 0;
+static bool is_first(const struct placement *placements, int rank, likeness *alike) {
+    return count_like(placements, rank, rank, alike) == 0;
 }
 
-static void require_one_kind(const struct seat *seats) {
+static void require_one_kind(const struct placement *placements) {
     for (int rank = 1; rank < world.size; rank++) {
-        if (seats[rank].device.is_host != seats[0].device.is_host) {
-            const int without = seats[0].device.is_host ? 0 : rank;
+        if (placements[rank].device.is_host != placements[0].device.is_host) {
+            const int without = placements[0].device.is_host ? 0 : rank;
             fail(EXIT_NO_DEVICE,
                  "every rank needs a device, but rank %d on %s sees none while rank %d does. Run "
                  "doctor there for details, or use --device host.",
-                 without, seats[without].host, rank - without);
+                 without, placements[without].host, rank - without);
         }
     }
 }
 
-static void print_map(const struct seat *seats) {
+static void print_map(const struct placement *placements) {
     for (int rank = 0; rank < world.size; rank++) {
-        const struct device *device = &seats[rank].device;
-        const struct short_text identity = seat_identity(&seats[rank]);
-        say("rank %d on %s: device %s, %s%s%s", rank, seats[rank].host, device->label, device->name,
-            identity.text[0] ? ", " : "", identity.text);
+        const struct device *device = &placements[rank].device;
+        const struct short_text identity = placement_identity(&placements[rank]);
+        say("rank %d on %s: device %s, %s%s%s", rank, placements[rank].host, device->label,
+            device->name, identity.text[0] ? ", " : "", identity.text);
     }
 }
 
 /* Looks at the node whose lowest rank is `first`. A GPU of no known identity counts as unshared. */
-static void warn_of_idle_devices(const struct seat *seats, int first) {
+static void warn_of_idle_devices(const struct placement *placements, int first) {
     int ranks = 0, used = 0;
     for (int rank = first; rank < world.size; rank++) {
-        if (same_node(&seats[first], &seats[rank])) {
+        if (same_node(&placements[first], &placements[rank])) {
             ranks++;
-            used += is_first(seats, rank, same_device);
+            used += is_first(placements, rank, same_device);
         }
     }
-    const int idle = seats[first].devices_in_node - used;
+    const int idle = placements[first].devices_in_node - used;
     if (ranks > used && idle > 0) {
         say("warning: on %s, %d ranks share %d %s%s while %d stand%s idle. Leave out --device N, "
             "and check %s and the scheduler's GPU binding.",
-            seats[first].host, ranks, used, seats[first].uuid[0] ? "GPU" : "device",
+            placements[first].host, ranks, used, placements[first].uuid[0] ? "GPU" : "device",
             used == 1 ? "" : "s", idle, idle == 1 ? "s" : "",
-            seats[first].variable.text[0] ? seats[first].variable.text : NVIDIA_LIST);
+            placements[first].variable.text[0] ? placements[first].variable.text : NVIDIA_LIST);
     }
 }
 
@@ -107,28 +107,28 @@ struct binding binding_choose(const char *request) {
     require_one_world();
     struct binding binding = {.device = open_own(request, world.local_rank)};
     cuda_poll_while_waiting(binding.device.context);
-    struct seat *seats = gather_seats(&binding.device);
-    require_one_kind(seats);
+    struct placement *placements = gather_placements(&binding.device);
+    require_one_kind(placements);
     if (world.rank == 0 && binding.device.is_host && strcmp(request, "host") != 0) {
         say("OpenMP sees no usable device, so the ranks run on the host. Run doctor for details.");
     }
     if (world.rank == 0) {
-        print_map(seats);
+        print_map(placements);
     }
-    binding.sharers = count_like(seats, world.size, world.rank, same_device);
+    binding.sharers = count_like(placements, world.size, world.rank, same_device);
     for (int rank = 0; rank < world.size; rank++) {
-        const bool starts_node = is_first(seats, rank, same_node);
+        const bool starts_node = is_first(placements, rank, same_node);
         binding.nodes += starts_node;
-        binding.devices += is_first(seats, rank, same_device);
-        binding.uncertain |= !is_first(seats, rank, may_share_device);
+        binding.devices += is_first(placements, rank, same_device);
+        binding.uncertain |= !is_first(placements, rank, may_share_device);
         if (starts_node && world.rank == 0) {
-            warn_of_idle_devices(seats, rank);
+            warn_of_idle_devices(placements, rank);
         }
     }
     if (binding.uncertain && world.rank == 0) {
         say("some ranks' GPUs have no known identity, so the rows give no count of GPUs.");
     }
-    free(seats);
+    free(placements);
     return binding;
 }
 

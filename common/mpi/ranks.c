@@ -1,6 +1,6 @@
 #include "common/mpi/ranks.h"
 
-#include "common/driver/processes.h"
+#include "common/driver/driver.h"
 
 static void (*start_mpi)(const struct options *);
 static struct binding binding;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/base/clock.h"
 #include "common/base/launcher.h"
 
 enum { NAP_MICROSECONDS = 1000 };
@@ -79,11 +80,6 @@ void world_fail_together(void) {
     message_on_failure(end_all_ranks);
 }
 
-struct options world_options(const struct program *program, int argc, char **argv) {
-    world_fail_together();
-    return options_parse(program, argc, argv);
-}
-
 void world_start(void) {
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &thread_level);
     MPI_Comm_dup(MPI_COMM_WORLD, &failures);
@@ -139,10 +135,6 @@ double world_max(double value) {
     return value;
 }
 
-struct results world_results_open(const char *csv) {
-    return results_open(world.rank == 0 ? csv : NULL);
-}
-
 void world_take_worst(struct result *result, bool takes_part) {
     struct {
         int gravity, rank;
@@ -163,32 +155,5 @@ void world_take_worst(struct result *result, bool takes_part) {
         result_set(result, verdict.status, "rank %d: %s", worst.rank, verdict.note);
     } else if (verdict.status == SKIPPED) {
         result_set(result, SKIPPED, "%s", verdict.note);
-    }
-}
-
-bool world_skip(struct result *result, const char *obstacle) {
-    struct result skip = {0};
-    if (obstacle) {
-        result_set(&skip, SKIPPED, "%s", obstacle);
-    }
-    world_take_worst(&skip, obstacle != NULL);
-    if (skip.status == SKIPPED) {
-        result_set(result, SKIPPED, "%s", skip.note);
-    }
-    return skip.status == SKIPPED;
-}
-
-void world_judge(struct result *result, const struct proof *proof, const struct check *check) {
-    if (proof) {
-        result_judge(result, proof, check);
-    }
-    world_take_worst(result, proof != NULL);
-}
-
-void world_stop_if_failed(const struct results *results, const struct result *result) {
-    if (status_is_failure(result->status)) {
-        results_print_table(results);
-        fail(EXIT_FAILED, "%s at size %s ended as '%s', so every rank stops. %s.", result->variant,
-             result->size, status_name(result->status), result->note);
     }
 }

@@ -1,11 +1,9 @@
-/* Starting and ending MPI, and agreeing among the ranks. The functions that take options or
- * results also serve users' programs that have no `struct benchmark`. */
+/* Starting and ending MPI, and agreeing among the ranks. */
 #ifndef COMMON_MPI_WORLD_H
 #define COMMON_MPI_WORLD_H
 
 #include <mpi.h>
 
-#include "common/driver/options.h"
 #include "common/output/results.h"
 
 struct world {
@@ -17,9 +15,6 @@ extern struct world world; /* set by world_start */
 
 /* From here on, `fail` on any ranks prints one message and ends them all. */
 void world_fail_together(void);
-
-/* That and options_parse, before MPI starts: --help and --list need no launcher. */
-struct options world_options(const struct program *program, int argc, char **argv);
 
 /* MPI_Init. Afterwards only rank 0 has a standard output. */
 void world_start(void);
@@ -36,20 +31,8 @@ void world_await(void);
 
 double world_max(double value);
 
-/* Only rank 0 writes the CSV. The others collect their rows and write nothing. */
-struct results world_results_open(const char *csv);
-
-/* Skips the case on every rank, and returns true, if any has an `obstacle` that is not NULL. */
-bool world_skip(struct result *result, const char *obstacle);
-
 /* Gives every rank the worst status of those that take part, with its reason and their largest
  * error. Where none does, nothing changes. */
 void world_take_worst(struct result *result, bool takes_part);
-
-/* result_judge, and then that. A rank that had no part in the case passes NULL for `proof`. */
-void world_judge(struct result *result, const struct proof *proof, const struct check *check);
-
-/* Ends the program with the case's reason, unless it is ok or skipped. Add its rows first. */
-void world_stop_if_failed(const struct results *results, const struct result *result);
 
 #endif

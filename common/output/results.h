@@ -1,15 +1,14 @@
-/* Result rows: their status, the CSV and the table. */
+/* Result rows: their status, and writing them as CSV. */
 #ifndef COMMON_RESULTS_H
 #define COMMON_RESULTS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "common/base/estimate.h"
 #include "common/base/message.h"
 #include "common/base/text.h"
 #include "common/device/device.h"
-#include "common/driver/check.h"
-#include "common/driver/sampling.h"
 #include "common/output/csv.h"
 #include "common/vendor/cupti.h"
 #include "common/vendor/nvml.h"
@@ -54,14 +53,7 @@ struct results {
     struct short_text started; /* when they were opened, in UTC */
 };
 
-/* The only way to `ok`: the proof must show the device that was meant, and the check must pass. */
-void result_judge(struct result *result, const struct proof *proof, const struct check *check);
-
-/* If the case's device runs its kernels on the host, judges it so and returns true. Such a kernel
- * would crash on a device's address. */
-bool result_falls_back(struct result *result);
-
-/* Any other status, and its reason. */
+/* Sets a status and its reason. Only result_judge, in the driver, sets OK. */
 PRINTF_LIKE(3, 4)
 void result_set(struct result *result, enum status status, const char *format, ...);
 
@@ -73,8 +65,6 @@ static inline bool status_is_failure(enum status status) {
 enum device_kind result_kind(const struct result *result);
 
 const char *status_name(enum status status);
-struct short_text result_place(const struct result *result);    /* "0 (gpu)" or "host" */
-struct short_text result_launched(const struct result *result); /* "teams x threads", if known */
 
 /* Replaces the file, so call it once the rest of the command line is known to be good. */
 struct results results_open(const char *csv);
@@ -83,8 +73,7 @@ struct results results_open(const char *csv);
 void results_add(struct results *results, const struct result *result, const char *metric,
                  const char *unit, struct estimate estimate);
 
-bool results_want_table(const struct results *results);  /* not with `--csv -` */
-void results_print_table(const struct results *results); /* a line a row, if a table is wanted */
+bool results_want_table(const struct results *results); /* not with `--csv -` */
 
 /* EXIT_FAILED if any row is neither ok nor skipped. */
 enum exit_code results_close(struct results *results);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/base/message.h"
-#include "common/base/visible.h"
+#include "common/base/visible_gpus.h"
 #include "common/vendor/mig.h"
 #include "common/vendor/nvml.h"
 #include "tools/bind-gpu/count.h"

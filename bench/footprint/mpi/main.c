@@ -1,6 +1,6 @@
 /* footprint under a launcher: each rank's memory on each GPU. Rank r maps r + 1 times the size. */
 #include "bench/footprint/rows.h"
-#include "common/base/visible.h"
+#include "common/base/visible_gpus.h"
 #include "common/memory/free.h"
 #include "common/mpi/ranks.h"
 
@@ -49,7 +49,7 @@ static void set_up(struct bench_case *c) {
 static void launch(struct bench_case *c) {
     struct record *record = record_of(c);
     trace_step(&record->trace, "opened");
-    live(c, &openmp, c->device.number);
+    trace_block(c, &openmp, c->device.number);
     find_strays(record, &c->device, true);
     if (!record->trace.per_process && record->trace.gpu_count) {
         case_note(c, "a GPU's figure is that of all its ranks together");

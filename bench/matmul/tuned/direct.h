@@ -9,7 +9,7 @@
 
 #include "bench/matmul/kernel.h"
 #include "common/device/ptx.h"
-#include "common/device/runs.h"
+#include "common/device/vector.h"
 
 enum {
     BLOCK = 8, /* the side of the block of C that one instruction updates */
@@ -21,8 +21,8 @@ enum {
 /* Kernels take one as a constant, so every loop over these unrolls. */
 struct patch {
     int down, across; /* blocks */
-    int runs;         /* of K, that a lane loads before it uses any */
-    bool aligned;     /* every row of A, and of B where it is read in runs, starts on a run */
+    int vectors;      /* of K, that a lane loads before it uses any */
+    bool aligned;     /* every row of A, and of B where it is read in vectors, starts on a vector */
 };
 
 /* The operands as seen from a patch's corner, and how much of the patch lies inside C. */
@@ -51,16 +51,16 @@ ALWAYS_INLINE struct view view_at(int64_t m, int64_t n, int64_t k, const real *a
 
 /* Instructions' worth of K. */
 ALWAYS_INLINE int slab_steps(struct patch p) {
-    return RUN * p.runs;
+    return VECTOR * p.vectors;
 }
 
 /* Elements in one load. */
 ALWAYS_INLINE int a_width(struct patch p) {
-    return p.aligned ? RUN : 1;
+    return p.aligned ? VECTOR : 1;
 }
 
 ALWAYS_INLINE int b_width(struct patch p) {
-    return p.aligned && p.across >= QUAD ? RUN : 1;
+    return p.aligned && p.across >= QUAD ? VECTOR : 1;
 }
 
 /* The column of the patch that the instruction sees as `index` of block `j`. */

@@ -6,7 +6,7 @@
 
 #include "bench/matmul/kernel.h"
 #include "bench/matmul/tuned/tiling.h"
-#include "common/device/runs.h"
+#include "common/device/vector.h"
 
 /* The widest access that a thread has. */
 typedef real vector __attribute__((vector_size(16), may_alias));
@@ -42,17 +42,17 @@ ALWAYS_INLINE struct output tile_of_c(struct tiling t, int64_t m, int64_t n, rea
 }
 
 /* `aligned` promises that every row starts and ends on a vector's boundary. */
-ALWAYS_INLINE void store_to_c(struct output out, int row, int column, vector run, bool aligned) {
+ALWAYS_INLINE void store_to_c(struct output out, int row, int column, vector values, bool aligned) {
     real *to = out.corner + row * out.stride + column;
     if (aligned) {
         if (row < out.rows && column < out.columns) {
-            *(vector *)to = run;
+            *(vector *)to = values;
         }
         return;
     }
-    UNROLLED for (int e = 0; e < RUN; e++) {
+    UNROLLED for (int e = 0; e < VECTOR; e++) {
         if (row < out.rows && column + e < out.columns) {
-            to[e] = run[e];
+            to[e] = values[e];
         }
     }
 }

@@ -9,8 +9,6 @@
 #include "bench/matmul/product/product.h"
 #include "bench/matmul/tuned/tiling.h"
 
-enum { TUNED_WORKSPACE_BYTES = 64 << 20 }; /* the most that partial sums may take */
-
 /* The first `whole` tiles each go to one team. The other `split` would leave multiprocessors idle,
  * so each is cut along K into `parts`, for as many teams, and their sums are added afterwards. */
 struct schedule {

@@ -36,29 +36,29 @@ ALWAYS_INLINE int stage_size(struct tiling t) {
 }
 
 /* Elements in one copy. */
-ALWAYS_INLINE int a_run(bool aligned) {
-    return aligned && A_IN_VECTORS ? RUN : 1;
+ALWAYS_INLINE int a_width(bool aligned) {
+    return aligned && A_IN_VECTORS ? VECTOR : 1;
 }
 
-ALWAYS_INLINE int b_run(bool aligned) {
-    return aligned ? RUN : 1;
+ALWAYS_INLINE int b_width(bool aligned) {
+    return aligned ? VECTOR : 1;
 }
 
 ALWAYS_INLINE int a_copies(struct tiling t, bool aligned) {
-    return t.m * t.k / a_run(aligned) / threads_of(t);
+    return t.m * t.k / a_width(aligned) / threads_of(t);
 }
 
 ALWAYS_INLINE int b_copies(struct tiling t, bool aligned) {
-    return t.k * t.n / b_run(aligned) / threads_of(t);
+    return t.k * t.n / b_width(aligned) / threads_of(t);
 }
 
 /* Where a thread's copy lies in a slab that is `width` wide. */
 ALWAYS_INLINE struct place place_of(struct tiling t, unsigned thread, int copy, int width,
-                                    int run) {
-    const unsigned lanes = (unsigned)(width / run), threads = (unsigned)threads_of(t);
+                                    int elements) {
+    const unsigned lanes = (unsigned)(width / elements), threads = (unsigned)threads_of(t);
     const unsigned first = (unsigned)copy * threads;
     return (struct place){(int)(first / lanes + thread / lanes),
-                          (int)(first % lanes + thread % lanes) * run};
+                          (int)(first % lanes + thread % lanes) * elements};
 }
 
 /* Rows and columns past the edge of C repeat the last ones, so that no copy has to test for it. */
@@ -67,12 +67,12 @@ ALWAYS_INLINE struct copies aim_copies(struct tiling t, bool aligned, unsigned t
                                        struct output out) {
     struct copies copies;
     UNROLLED for (int copy = 0; copy < a_copies(t, aligned); copy++) {
-        const struct place at = place_of(t, thread, copy, t.k, a_run(aligned));
+        const struct place at = place_of(t, thread, copy, t.k, a_width(aligned));
         copies.a[copy] = a + smaller(at.row, out.rows - 1) * k + at.column;
     }
     UNROLLED for (int copy = 0; copy < b_copies(t, aligned); copy++) {
-        const struct place at = place_of(t, thread, copy, t.n, b_run(aligned));
-        copies.b[copy] = b + at.row * n + smaller(at.column, out.columns - b_run(aligned));
+        const struct place at = place_of(t, thread, copy, t.n, b_width(aligned));
+        copies.b[copy] = b + at.row * n + smaller(at.column, out.columns - b_width(aligned));
     }
     return copies;
 }
@@ -93,14 +93,14 @@ ALWAYS_INLINE struct copies advanced(struct tiling t, bool aligned, struct copie
 ALWAYS_INLINE void start_copies(struct tiling t, bool aligned, unsigned thread, struct copies from,
                                 int depth, bool wanted, real *stage) {
     UNROLLED for (int copy = 0; copy < a_copies(t, aligned); copy++) {
-        const struct place at = place_of(t, thread, copy, t.k, a_run(aligned));
+        const struct place at = place_of(t, thread, copy, t.k, a_width(aligned));
         copy_async(stage + a_offset(t, at.row, at.column), from.a[copy],
-                   a_run(aligned) * (int)sizeof(real), wanted && at.column < depth);
+                   a_width(aligned) * (int)sizeof(real), wanted && at.column < depth);
     }
     UNROLLED for (int copy = 0; copy < b_copies(t, aligned); copy++) {
-        const struct place at = place_of(t, thread, copy, t.n, b_run(aligned));
+        const struct place at = place_of(t, thread, copy, t.n, b_width(aligned));
         copy_async(stage + a_slab_size(t) + b_offset(t, at.row, at.column), from.b[copy],
-                   b_run(aligned) * (int)sizeof(real), wanted && at.row < depth);
+                   b_width(aligned) * (int)sizeof(real), wanted && at.row < depth);
     }
     copies_commit();
 }

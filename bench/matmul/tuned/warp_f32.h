@@ -36,7 +36,7 @@ enum {
 };
 
 struct operands {
-    vector a[MOST_ROWS / RUN], b[MOST_COLUMNS / RUN];
+    vector a[MOST_ROWS / VECTOR], b[MOST_COLUMNS / VECTOR];
 };
 
 struct sums {
@@ -61,28 +61,31 @@ ALWAYS_INLINE int thread_columns(struct tiling t) {
     return t.n / t.warps_n / LANES_N;
 }
 
-/* A thread has runs of four rows and of four columns, interleaved with the other lanes'. The lanes
- * are in Z order, so that four neighbours share two runs of each, which team memory serves faster.
+/* A thread has vectors of four rows and of four columns, interleaved with the other lanes'. The
+ * lanes are in Z order, so that four neighbours share two vectors of each, which team memory serves
+ * faster.
  */
 ALWAYS_INLINE int row_of(struct tiling t, unsigned thread, int i) {
     const unsigned lane_m = (thread >> 1 & 1) | (thread >> 3 & 2);
-    return (int)(thread / WARP / (unsigned)t.warps_n * (unsigned)(t.m / t.warps_m) + lane_m * RUN) +
-           i / RUN * LANES_M * RUN + i % RUN;
+    return (int)(thread / WARP / (unsigned)t.warps_n * (unsigned)(t.m / t.warps_m) +
+                 lane_m * VECTOR) +
+           i / VECTOR * LANES_M * VECTOR + i % VECTOR;
 }
 
 ALWAYS_INLINE int column_of(struct tiling t, unsigned thread, int j) {
     const unsigned lane_n = (thread & 1) | (thread >> 1 & 6);
-    return (int)(thread / WARP % (unsigned)t.warps_n * (unsigned)(t.n / t.warps_n) + lane_n * RUN) +
+    return (int)(thread / WARP % (unsigned)t.warps_n * (unsigned)(t.n / t.warps_n) +
+                 lane_n * VECTOR) +
            j * LANES_N;
 }
 
 ALWAYS_INLINE void load_operands(struct tiling t, unsigned thread, const real *a, const real *b,
                                  int step, struct operands *to) {
-    UNROLLED for (int i = 0; i < thread_rows(t); i += RUN) {
-        to->a[i / RUN] = *(const vector *)&a[a_offset(t, row_of(t, thread, i), step)];
+    UNROLLED for (int i = 0; i < thread_rows(t); i += VECTOR) {
+        to->a[i / VECTOR] = *(const vector *)&a[a_offset(t, row_of(t, thread, i), step)];
     }
-    UNROLLED for (int j = 0; j < thread_columns(t); j += RUN) {
-        to->b[j / RUN] = *(const vector *)&b[b_offset(t, step, column_of(t, thread, j))];
+    UNROLLED for (int j = 0; j < thread_columns(t); j += VECTOR) {
+        to->b[j / VECTOR] = *(const vector *)&b[b_offset(t, step, column_of(t, thread, j))];
     }
 }
 
@@ -93,7 +96,7 @@ ALWAYS_INLINE void multiply_operands(struct tiling t, const struct operands *fro
     UNROLLED for (int j = 0; j < thread_columns(t); j++) {
         UNROLLED for (int along = 0; along < thread_rows(t); along++) {
             const int i = j % 2 ? thread_rows(t) - 1 - along : along;
-            sums->at[i][j] += from->a[i / RUN][i % RUN] * from->b[j / RUN][j % RUN];
+            sums->at[i][j] += from->a[i / VECTOR][i % VECTOR] * from->b[j / VECTOR][j % VECTOR];
         }
     }
 }
@@ -104,10 +107,10 @@ ALWAYS_INLINE void multiply_operands(struct tiling t, const struct operands *fro
 ALWAYS_INLINE void store_sums(struct tiling t, unsigned thread, const struct sums *sums,
                               struct output out, bool aligned) {
     UNROLLED for (int i = 0; i < thread_rows(t); i++) {
-        UNROLLED for (int j = 0; j < thread_columns(t); j += RUN) {
-            const real *run = &sums->at[i][j];
+        UNROLLED for (int j = 0; j < thread_columns(t); j += VECTOR) {
+            const real *values = &sums->at[i][j];
             store_to_c(out, row_of(t, thread, i), column_of(t, thread, j),
-                       (vector){run[0], run[1], run[2], run[3]} + 0.0F, aligned);
+                       (vector){values[0], values[1], values[2], values[3]} + 0.0F, aligned);
         }
     }
 }

@@ -54,7 +54,7 @@ ALWAYS_INLINE int a_offset(struct tiling t, int row, int l) {
 
 /* Those lanes read four rows of B in the same columns. The XOR moves each to other banks. */
 ALWAYS_INLINE int b_offset(struct tiling t, int l, int column) {
-    return l * t.n + (column ^ (l & 6) * RUN);
+    return l * t.n + (column ^ (l & 6) * VECTOR);
 }
 
 ALWAYS_INLINE int blocks_m(struct tiling t) {

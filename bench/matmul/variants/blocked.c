@@ -4,20 +4,20 @@
 #include <stdbool.h>
 
 #include "bench/matmul/kernel.h"
-#include "common/device/runs.h"
+#include "common/device/vector.h"
 
 enum {
     /* A thread's block: 128 registers of sums in either type, or half that on a small stack. */
     ROWS = 8,
-    COLUMNS = (KERNEL_STACK_IS_SMALL ? 2 : 4) * RUN,
+    COLUMNS = (KERNEL_STACK_IS_SMALL ? 2 : 4) * VECTOR,
     THREADS_DOWN = 16, /* four warps a team, so that two teams fit a multiprocessor's registers */
     THREADS_ACROSS = 8,
     THREADS = THREADS_DOWN * THREADS_ACROSS,
     TILE_M = ROWS * THREADS_DOWN,
     TILE_N = COLUMNS * THREADS_ACROSS,
     TILE_K = 8,
-    A_RUNS = TILE_M * TILE_K / RUN / THREADS, /* that each thread copies */
-    B_RUNS = TILE_K * TILE_N / RUN / THREADS,
+    A_VECTORS = TILE_M * TILE_K / VECTOR / THREADS, /* that each thread copies */
+    B_VECTORS = TILE_K * TILE_N / VECTOR / THREADS,
 };
 
 /* Given all the steps at once in f64, the assembler runs out of registers, and puts off the fetch.
@@ -31,12 +31,12 @@ enum {
 /* A is kept transposed, so that a thread's rows are neighbours. Padding spreads it over the banks.
  */
 struct tiles {
-    _Alignas(16) real a[TILE_K][TILE_M + RUN];
-    struct run b[TILE_K][TILE_N / RUN];
+    _Alignas(16) real a[TILE_K][TILE_M + VECTOR];
+    struct vector b[TILE_K][TILE_N / VECTOR];
 };
 
 struct share {
-    struct run a[A_RUNS], b[B_RUNS];
+    struct vector a[A_VECTORS], b[B_VECTORS];
 };
 
 /* The operands as seen from a tile's corner, and how much of the tile lies inside C. */
@@ -48,52 +48,53 @@ struct view {
 };
 
 BEGIN_DECLARE_TARGET
-/* Reads the run at (row, column) of a matrix with `rows` x `columns` left, and zeroes beyond. */
-ALWAYS_INLINE struct run read_run(const real *matrix, int64_t stride, unsigned row, unsigned column,
-                                  int rows, int columns, bool whole) {
+/* Reads the vector at (row, column) of a matrix with `rows` x `columns` left, and zeroes beyond. */
+ALWAYS_INLINE struct vector read_vector(const real *matrix, int64_t stride, unsigned row,
+                                        unsigned column, int rows, int columns, bool whole) {
     const real *from = matrix + row * stride + column;
     if (whole) {
-        return *(const struct run *)from;
+        return *(const struct vector *)from;
     }
-    struct run run;
-    UNROLLED for (int e = 0; e < RUN; e++) {
-        run.at[e] = (int)row < rows && (int)column + e < columns ? from[e] : 0;
+    struct vector vector;
+    UNROLLED for (int e = 0; e < VECTOR; e++) {
+        vector.at[e] = (int)row < rows && (int)column + e < columns ? from[e] : 0;
     }
-    return run;
+    return vector;
 }
 
 ALWAYS_INLINE struct share fetch(struct view v, unsigned thread, int64_t depth, bool whole) {
     const int steps = (int)smaller(v.k - depth, TILE_K);
     struct share share;
-    UNROLLED for (unsigned r = 0; r < A_RUNS; r++) {
-        const unsigned e = (thread + r * THREADS) * RUN;
-        share.a[r] = read_run(v.a + depth, v.k, e / TILE_K, e % TILE_K, v.rows, steps, whole);
+    UNROLLED for (unsigned r = 0; r < A_VECTORS; r++) {
+        const unsigned e = (thread + r * THREADS) * VECTOR;
+        share.a[r] = read_vector(v.a + depth, v.k, e / TILE_K, e % TILE_K, v.rows, steps, whole);
     }
-    UNROLLED for (unsigned r = 0; r < B_RUNS; r++) {
-        const unsigned e = (thread + r * THREADS) * RUN;
+    UNROLLED for (unsigned r = 0; r < B_VECTORS; r++) {
+        const unsigned e = (thread + r * THREADS) * VECTOR;
         share.b[r] =
-            read_run(v.b + depth * v.n, v.n, e / TILE_N, e % TILE_N, steps, v.columns, whole);
+            read_vector(v.b + depth * v.n, v.n, e / TILE_N, e % TILE_N, steps, v.columns, whole);
     }
     return share;
 }
 
 ALWAYS_INLINE void deposit(struct tiles *tiles, unsigned thread, struct share share) {
-    UNROLLED for (unsigned r = 0; r < A_RUNS; r++) {
-        UNROLLED for (unsigned l = 0; l < RUN; l++) {
-            const unsigned e = (thread + r * THREADS) * RUN;
+    UNROLLED for (unsigned r = 0; r < A_VECTORS; r++) {
+        UNROLLED for (unsigned l = 0; l < VECTOR; l++) {
+            const unsigned e = (thread + r * THREADS) * VECTOR;
             tiles->a[e % TILE_K + l][e / TILE_K] = share.a[r].at[l];
         }
     }
-    UNROLLED for (unsigned r = 0; r < B_RUNS; r++) {
-        const unsigned e = (thread + r * THREADS) * RUN;
-        tiles->b[e / TILE_N][e % TILE_N / RUN] = share.b[r];
+    UNROLLED for (unsigned r = 0; r < B_VECTORS; r++) {
+        const unsigned e = (thread + r * THREADS) * VECTOR;
+        tiles->b[e / TILE_N][e % TILE_N / VECTOR] = share.b[r];
     }
 }
 
-/* Where element `index` of a thread's rows or columns lies: its runs interleave with the others'.
+/* Where element `index` of a thread's rows or columns lies: its vectors interleave with the
+ * others'.
  */
 ALWAYS_INLINE int spread(int index, int position, int positions) {
-    return (index / RUN * positions + position) * RUN + index % RUN;
+    return (index / VECTOR * positions + position) * VECTOR + index % VECTOR;
 }
 
 /* Computes the block of thread `role`. With a full team, `me` is `role` and `team_size` is THREADS.
@@ -116,8 +117,9 @@ ALWAYS_INLINE void multiply_block(struct view v, struct tiles tiles[2], unsigned
             UNROLLED for (int j = 0; j < COLUMNS; j++) {
                 UNROLLED for (int along = 0; along < ROWS; along++) {
                     const int i = j % 2 ? ROWS - 1 - along : along;
-                    sum[i][j] += tiles[now].a[l][spread(i, down, THREADS_DOWN)] *
-                                 tiles[now].b[l][j / RUN * THREADS_ACROSS + across].at[j % RUN];
+                    sum[i][j] +=
+                        tiles[now].a[l][spread(i, down, THREADS_DOWN)] *
+                        tiles[now].b[l][j / VECTOR * THREADS_ACROSS + across].at[j % VECTOR];
                 }
             }
         }
@@ -151,8 +153,8 @@ void TYPED(matmul_blocked)(int64_t m, int64_t n, int64_t k, const real *a, const
 #pragma omp parallel
         {
             const unsigned me = omp_get_thread_num(), team_size = omp_get_num_threads();
-            const bool aligned = ((uintptr_t)a | (uintptr_t)b) % sizeof(struct run) == 0 &&
-                                 n % RUN == 0 && k % TILE_K == 0;
+            const bool aligned = ((uintptr_t)a | (uintptr_t)b) % sizeof(struct vector) == 0 &&
+                                 n % VECTOR == 0 && k % TILE_K == 0;
             for (int64_t tile = omp_get_team_num(); tile < count; tile += omp_get_num_teams()) {
                 const int64_t row = tile / across * TILE_M, column = tile % across * TILE_N;
                 const struct view view = {a + row * k,

@@ -24,14 +24,14 @@ static void pack_a(const real *a, int64_t k, int64_t count, int64_t depth, real 
 /* Copies `width` columns of B into strips of `columns`, and pads the last with zeroes. */
 static void pack_b(const real *b, int64_t n, int64_t width, int64_t depth, int columns,
                    real *block) {
-    enum { RUN = 32 / sizeof(real) }; /* divides every strip, and is copied without a call */
+    enum { VECTOR = 32 / sizeof(real) }; /* divides every strip, and is copied without a call */
     for (int64_t l = 0; l < depth; l++) {
         for (int64_t first = 0; first < width; first += columns) {
             const real *from = b + l * n + first;
             real *to = block + first * depth + l * columns;
             if (first + columns <= width) {
-                for (int j = 0; j < columns; j += RUN) {
-                    memcpy(to + j, from + j, RUN * sizeof(real));
+                for (int j = 0; j < columns; j += VECTOR) {
+                    memcpy(to + j, from + j, VECTOR * sizeof(real));
                 }
             } else {
                 memset(to, 0, (size_t)columns * sizeof(real));

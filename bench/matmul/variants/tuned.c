@@ -39,19 +39,19 @@ ALWAYS_INLINE void run_team(struct tiling t, bool aligned, int64_t m, int64_t n,
     }
 }
 
-/* A thread takes one run of a split tile at a time, and adds its parts in a fixed order. */
+/* A thread takes one vector of a split tile at a time, and adds its parts in a fixed order. */
 ALWAYS_INLINE void add_parts(struct tiling t, bool aligned, int64_t m, int64_t n, real *c,
                              const real *partials, int whole, int split, int parts) {
-    const int runs = t.m * t.n / RUN;
-    for (int run = team_number() * thread_count() + thread_number(); run < split * runs;
-         run += team_count() * thread_count()) {
+    const int vectors = t.m * t.n / VECTOR;
+    for (int index = team_number() * thread_count() + thread_number(); index < split * vectors;
+         index += team_count() * thread_count()) {
         vector sum = {0};
         UNROLLED_BY(8) for (int part = 0; part < parts; part++) {
-            sum += ((const vector *)partials)[part * split * runs + run];
+            sum += ((const vector *)partials)[part * split * vectors + index];
         }
         const struct output out =
-            tile_of_c(t, m, n, c, corner_of(t, m, n, (unsigned)(whole + run / runs)));
-        store_to_c(out, run % runs * RUN / t.n, run * RUN % t.n, sum, aligned);
+            tile_of_c(t, m, n, c, corner_of(t, m, n, (unsigned)(whole + index / vectors)));
+        store_to_c(out, index % vectors * VECTOR / t.n, index * VECTOR % t.n, sum, aligned);
     }
 }
 END_DECLARE_TARGET
@@ -81,7 +81,7 @@ enum { ADDING_THREADS = 128 };
                      parts, (real *)memory, proof);                                                \
         }                                                                                          \
         if (split) {                                                                               \
-            teams = split * t.m * t.n / RUN / ADDING_THREADS;                                      \
+            teams = split * t.m * t.n / VECTOR / ADDING_THREADS;                                      \
             BARE_KERNEL(teams, ADDING_THREADS, device(device) is_device_ptr(c, partials)) {        \
                 add_parts((struct tiling)TILING, aligned, m, n, c, partials, whole, split, parts); \
             }                                                                                      \

@@ -14,7 +14,7 @@ MATMUL_KERNEL(TYPED(matmul_simd), real);
 enum {
     DOWN = 4, /* a warp's blocks, whose sums take half of its registers */
     ACROSS = 8,
-    RUNS = 1,
+    VECTORS = 1,
     WIDTH = ACROSS * BLOCK,
 };
 
@@ -27,7 +27,7 @@ ALWAYS_INLINE int patch_height(bool aligned) {
 /* Called, this would need more than the 1 KiB of stack that a lane has. */
 ALWAYS_INLINE void multiply_lane(bool aligned, int64_t m, int64_t n, int64_t k, const real *a,
                                  const real *b, real *c, int64_t row, int64_t column, int lane) {
-    const struct patch p = {patch_height(aligned) / BLOCK, ACROSS, RUNS, aligned};
+    const struct patch p = {patch_height(aligned) / BLOCK, ACROSS, VECTORS, aligned};
     const struct view v = view_at(m, n, k, a, b, row, column, patch_height(aligned), WIDTH);
     double sums[DOWN * ACROSS][2] = {{0}};
     multiply_slabs(p, v, 0, 1, lane, sums);

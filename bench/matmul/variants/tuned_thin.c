@@ -13,7 +13,7 @@ enum {
     LEAST_DEPTH = 256,           /* of a part: a shorter one costs more to add up than it saves */
     LONG = 4,                    /* a patch's blocks along the long side of C */
     WIDE_DOWN = REAL_BITS == 64 ? 2 : LONG, /* with two across: more would pass 128 registers */
-    RUNS = 2,
+    VECTORS = 2,
 };
 
 BEGIN_DECLARE_TARGET
@@ -57,16 +57,16 @@ END_DECLARE_TARGET
 // clang-format on
 
 LAUNCHER(TYPED(dots), 0)
-LAUNCHER(TYPED(rows_8_aligned), 1, LONG, RUNS, true)
-LAUNCHER(TYPED(rows_8), 1, LONG, RUNS, false)
-LAUNCHER(TYPED(rows_16_aligned), 2, LONG, RUNS, true)
-LAUNCHER(TYPED(rows_16), 2, LONG, RUNS, false)
-LAUNCHER(TYPED(columns_8_aligned), LONG, 1, 2 * RUNS, true)
-LAUNCHER(TYPED(columns_8), LONG, 1, RUNS, false)
-LAUNCHER(TYPED(columns_16_aligned), WIDE_DOWN, 2, LONG / WIDE_DOWN * RUNS, true)
-LAUNCHER(TYPED(columns_16), LONG, 2, RUNS, false)
-LAUNCHER(TYPED(both_8), 1, 1, 2 * RUNS, false)
-LAUNCHER(TYPED(both_16), 2, 2, RUNS, false)
+LAUNCHER(TYPED(rows_8_aligned), 1, LONG, VECTORS, true)
+LAUNCHER(TYPED(rows_8), 1, LONG, VECTORS, false)
+LAUNCHER(TYPED(rows_16_aligned), 2, LONG, VECTORS, true)
+LAUNCHER(TYPED(rows_16), 2, LONG, VECTORS, false)
+LAUNCHER(TYPED(columns_8_aligned), LONG, 1, 2 * VECTORS, true)
+LAUNCHER(TYPED(columns_8), LONG, 1, VECTORS, false)
+LAUNCHER(TYPED(columns_16_aligned), WIDE_DOWN, 2, LONG / WIDE_DOWN * VECTORS, true)
+LAUNCHER(TYPED(columns_16), LONG, 2, VECTORS, false)
+LAUNCHER(TYPED(both_8), 1, 1, 2 * VECTORS, false)
+LAUNCHER(TYPED(both_16), 2, 2, VECTORS, false)
 
 typedef MATMUL_KERNEL(launcher, real);
 

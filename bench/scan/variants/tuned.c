@@ -5,12 +5,12 @@
 #include "bench/scan/kernel.h"
 
 #if HAS_BARE_KERNELS
-#include "bench/scan/run.h"
+#include "bench/scan/warp_scan.h"
 #include "common/application/tuned.h"
 
 enum {
-    RUNS = 8, /* a thread's: with tiles of 32 KiB, looking back keeps up with the memory */
-    WARP_ITEMS = RUNS * WARP_RUN,
+    VECTORS = 8, /* a thread's: with tiles of 32 KiB, looking back keeps up with the memory */
+    WARP_ITEMS = VECTORS * WARP_VECTOR,
     TILE = TEAM_WARPS * WARP_ITEMS,
     AHEAD = 128, /* tiles. A team fetches that one, so that the memory works while teams wait */
     HALVES = sizeof(real) / sizeof(uint32_t),
@@ -24,7 +24,7 @@ struct notice {
 
 /* A tile waits here, since registers would hold too few to keep the memory busy. */
 struct tile_memory {
-    struct run runs[RUNS][TEAM_LANES];
+    struct vector vectors[VECTORS][TEAM_LANES];
     real own[TEAM_WARPS], earlier[TEAM_WARPS];
 };
 
@@ -87,36 +87,38 @@ ALWAYS_INLINE real look_back(real warp_total, struct notice *notices, uint32_t l
     return before + in_tile;
 }
 
-/* `x` is at the lane's first run. Unless the tile is `whole`, `left` elements remain from there.
+/* `x` is at the lane's first vector. Unless the tile is `whole`, `left` elements remain from there.
  * Returns their sum. */
-ALWAYS_INLINE real keep_runs(bool whole, int left, const real *x, struct tile_memory *memory) {
-    real runs[RUNS][RUN], sum = 0;
-    UNROLLED for (int r = 0; r < RUNS; r++) {
-        load_lane(whole, left - r * WARP_RUN, runs[r], x + r * WARP_RUN);
+ALWAYS_INLINE real keep_vectors(bool whole, int left, const real *x, struct tile_memory *memory) {
+    real vectors[VECTORS][VECTOR], sum = 0;
+    UNROLLED for (int r = 0; r < VECTORS; r++) {
+        load_lane(whole, left - r * WARP_VECTOR, vectors[r], x + r * WARP_VECTOR);
     }
-    UNROLLED for (int r = 0; r < RUNS; r++) {
-        UNROLLED for (int e = 0; e < RUN; e++) {
-            sum += runs[r][e];
+    UNROLLED for (int r = 0; r < VECTORS; r++) {
+        UNROLLED for (int e = 0; e < VECTOR; e++) {
+            sum += vectors[r][e];
         }
-        store_run(memory->runs[r][thread_number()].at, runs[r]);
+        store_vector(memory->vectors[r][thread_number()].at, vectors[r]);
     }
     return sum;
 }
 
-ALWAYS_INLINE void scan_runs(bool whole, int left, real carry, real *sums,
-                             const struct tile_memory *memory) {
+ALWAYS_INLINE void scan_vectors(bool whole, int left, real carry, real *sums,
+                                const struct tile_memory *memory) {
     const int lane = thread_number() % WARP_LANES;
-    UNROLLED_BY(4) for (int r = 0; r < RUNS; r++) {
-        real run[RUN];
-        load_run(run, memory->runs[r][thread_number()].at);
-        carry = scan_run(whole, left - r * WARP_RUN, run, carry, sums + r * WARP_RUN, lane);
+    UNROLLED_BY(4) for (int r = 0; r < VECTORS; r++) {
+        real vector[VECTOR];
+        load_vector(vector, memory->vectors[r][thread_number()].at);
+        carry =
+            scan_vector(whole, left - r * WARP_VECTOR, vector, carry, sums + r * WARP_VECTOR, lane);
     }
 }
 
 ALWAYS_INLINE void scan_lane(bool whole, int left, const real *x, real *sums,
                              struct notice *notices, uint32_t launch, struct tile_memory *memory) {
-    const real so_far = scan_warp(keep_runs(whole, left, x, memory), thread_number() % WARP_LANES);
-    scan_runs(whole, left, look_back(so_far, notices, launch, memory), sums, memory);
+    const real so_far =
+        scan_warp(keep_vectors(whole, left, x, memory), thread_number() % WARP_LANES);
+    scan_vectors(whole, left, look_back(so_far, notices, launch, memory), sums, memory);
 }
 END_DECLARE_TARGET
 
@@ -129,8 +131,8 @@ SCAN_KERNEL(TYPED(scan_tuned), real) {
         struct tile_memory memory;
         IN_TEAM_MEMORY(memory)
         const int64_t start = (int64_t)team_number() * TILE;
-        const int64_t first =
-            start + thread_number() / WARP_LANES * WARP_ITEMS + thread_number() % WARP_LANES * RUN;
+        const int64_t first = start + thread_number() / WARP_LANES * WARP_ITEMS +
+                              thread_number() % WARP_LANES * VECTOR;
         const bool starts = tuned_team_starts(proof);
         if (starts && start + (AHEAD + 1) * TILE <= n) {
             prefetch_line(x + start + AHEAD * TILE + thread_number() * (TILE / TEAM_LANES));

@@ -4,11 +4,14 @@
 
 #if HAS_SIMD_PTX
 #include "bench/reduce/kernel.h"
-#include "bench/scan/run.h"
+#include "bench/scan/warp_scan.h"
 
 REDUCE_KERNEL(TYPED(reduce_standard), real);
 
-enum { RUNS = 16, TILE = RUNS * WARP_RUN }; /* a lane loads this many runs before it scans any */
+enum {
+    VECTORS = 16,
+    TILE = VECTORS * WARP_VECTOR
+}; /* a lane loads this many vectors before it scans any */
 
 BEGIN_DECLARE_TARGET
 LANE_FUNCTION void scan_lane(int64_t first, int64_t end, const real *x, real *sums,
@@ -19,23 +22,23 @@ LANE_FUNCTION void scan_lane(int64_t first, int64_t end, const real *x, real *su
     }
     warp_barrier();
     carry = value_of_lane(scan_warp(carry, lane), WARP_LANES - 1);
-    x += lane * RUN;
-    sums += lane * RUN;
+    x += lane * VECTOR;
+    sums += lane * VECTOR;
     UNROLLED_BY(1) for (; first + TILE <= end; first += TILE) {
-        real runs[RUNS][RUN];
-        UNROLLED for (int r = 0; r < RUNS; r++) {
-            load_run(runs[r], x + first + r * WARP_RUN);
+        real vectors[VECTORS][VECTOR];
+        UNROLLED for (int r = 0; r < VECTORS; r++) {
+            load_vector(vectors[r], x + first + r * WARP_VECTOR);
         }
         warp_barrier();
-        UNROLLED for (int r = 0; r < RUNS; r++) {
-            carry = scan_run(true, 0, runs[r], carry, sums + first + r * WARP_RUN, lane);
+        UNROLLED for (int r = 0; r < VECTORS; r++) {
+            carry = scan_vector(true, 0, vectors[r], carry, sums + first + r * WARP_VECTOR, lane);
         }
     }
-    UNROLLED_BY(1) for (; first < end; first += WARP_RUN) {
-        const int left = (int)(end - first) - lane * RUN;
-        real run[RUN];
-        load_lane(false, left, run, x + first);
-        carry = scan_run(false, left, run, carry, sums + first, lane);
+    UNROLLED_BY(1) for (; first < end; first += WARP_VECTOR) {
+        const int left = (int)(end - first) - lane * VECTOR;
+        real vector[VECTOR];
+        load_lane(false, left, vector, x + first);
+        carry = scan_vector(false, left, vector, carry, sums + first, lane);
     }
 }
 END_DECLARE_TARGET

@@ -29,7 +29,7 @@ DENSE = [[1.5, 0, 0, 0], [0, 7, 0, 0], [0, 0, 0, -2e-3]]
 def read(tmp_path_factory):
     folder = tmp_path_factory.mktemp("market")
     sources = [
-        "bench/spmv/market.c",
+        "bench/spmv/matrix_market.c",
         *(f"common/base/{n}.c" for n in ("allocate", "message", "text")),
     ]
     program = support.compile_c(

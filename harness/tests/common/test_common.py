@@ -8,7 +8,7 @@ import pytest
 import support
 from scipy import stats
 
-PARTS = ("driver/sampling", "memory/free", "vendor/cuda", "vendor/library")
+PARTS = ("base/estimate", "driver/sampling", "memory/free", "vendor/cuda", "vendor/library")
 SHAPES = [(70, 90, 515), (300, 37, 8), (33, 20, 8192)]
 
 

@@ -13,6 +13,8 @@ PROGRAMS = sorted(path.name for path in (support.ROOT / "bench").iterdir() if pa
 ENV = mpi_jobs.ENV | {"OMP_WAIT_POLICY": "passive"}
 REPEAT = 3
 KEY = ("benchmark", "variant", "type", "size", "params", "ranks", "device")
+LIBRARIES = {"cub", "cublas", "cusparse", "openblas"}
+LIBRARIES |= {"device-copy", "driver-launch", "driver-pageable", "driver-pinned"}
 
 every_program = pytest.mark.parametrize("name", PROGRAMS)
 
@@ -59,6 +61,25 @@ def test_the_description_agrees_with_help_and_list(name):
     assert helped == list(flags(name))
     known = {metric["name"] for metric in description["metrics"]}
     assert all(v["metrics"] and set(v["metrics"]) <= known for v in description["variants"])
+
+
+@every_program
+def test_the_references_have_that_role_and_only_they_are_libraries(name):
+    for variant in described(name)["variants"]:
+        roles = ("reference",) if variant["reference"] else ("", "plain", "standard", "tuned")
+        assert variant["role"] in roles
+        assert variant["library"] is (variant["name"] in LIBRARIES)
+        assert variant["reference"] or not variant["library"]
+
+
+@every_program
+def test_a_kernel_of_the_scoreboard_has_each_role(name):
+    roles = {variant["name"]: variant["role"] for variant in described(name)["variants"]}
+    if {"plain", "standard", "tuned"} & {*roles, *roles.values()}:
+        assert set(roles.values()) >= {"plain", "standard", "tuned", "reference"}
+    if name == "matmul":  # the last two are not standard OpenMP, or may not be
+        ladder = [roles[variant] for variant in ("collapse", "blocked", "openacc", "pipelined")]
+        assert ladder == ["plain", "standard", "", ""]
 
 
 @every_program

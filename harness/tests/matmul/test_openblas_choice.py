@@ -7,9 +7,6 @@ import pytest
 import support
 from standin_libraries import shared_library
 
-from offbench.findings import figures
-from offbench.report.sections.matmul import ladder
-from offbench.results.row import Row
 from offbench.toolchains import openblas, store
 
 FILES = {"plain": "libopenblas.so.0", "link": "libopenblas.so", "p": "libopenblasp.so.0"}
@@ -86,37 +83,3 @@ def test_set_up_prefers_a_threaded_build(
         openblas.NAME: str(tmp_path / chosen)
     }
     assert ("serial build" in capsys.readouterr().err) == (not can_fetch)
-
-
-def row(variant, value, threads, **columns):
-    case = {"benchmark": "matmul", "size": "64x64x64", "metric": "gflops", "unit": "GFLOP/s"}
-    case |= {"device": "host", "device_kind": "host", "status": "ok", "config": "gcc"}
-    return Row(variant=variant, value=value, threads=threads, **case | columns)
-
-
-@pytest.mark.parametrize(
-    ("own", "label", "threads", "share"),
-    [
-        (row("host-tuned", 5, 16), "OpenBLAS", 16, 0.5),
-        (row("host-tuned", 5, 16), "OpenBLAS", 1, None),
-        (row("host-tuned", 5, 1), "OpenBLAS", 16, None),
-        (row("blocked", 5, 1, teams=16), "OpenBLAS", 16, 0.5),
-        (row("host-serial", 5, 1), "OpenBLAS", 16, 0.5),
-        (row("host-tuned", 5, None), "OpenBLAS", 1, 0.5),
-        (row("host-tuned", 5, 16), "OpenBLAS", None, 0.5),
-        (row("parallel", 5, 16), "a user's plain loop", 1, 0.5),
-    ],
-)
-def test_the_harness_has_shares_only_of_equal_threads(own, label, threads, share):
-    found = figures([own, row("library", 10, threads, reference=label)])
-    contest = ladder(found)
-    assert contest.share(found[0]) == contest.fair_share(found[0]) == share
-    (verdict,) = contest.verdicts(found)
-    assert (f"no share of OpenBLAS, which had {threads} thread" in verdict) == (share is None)
-
-
-def test_another_configs_openblas_stands_in_if_its_threads_match():
-    serial = row("openblas", 1, 1, reference="OpenBLAS")
-    threaded = row("openblas", 10, 16, reference="OpenBLAS", config="clang")
-    found = figures([row("host-tuned", 5, 16), serial, threaded])
-    assert ladder(found).share(found[0]) == 0.5

@@ -1,4 +1,4 @@
-"""C and Python read the same rank and count from each launcher."""
+"""A process reads its rank, and the number of ranks, from each launcher's variables."""
 
 import os
 import struct
@@ -7,29 +7,17 @@ import sys
 import pytest
 import support
 
-from offbench.trace import launcher
-
 SOURCES = ["harness/tests/mpi/place_in_job.c", "common/base/launcher.c", "common/base/text.c"]
 SOURCES += ["common/base/message.c", "common/base/allocate.c"]
-IN_PYTHON = "from offbench.trace import launcher; print(*launcher.place_in_job())"
 
 SLURM = "SLURM_JOB_ID=7 SLURM_LOCALID=0 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=4 SLURM_STEP_ID=0"
 SHELL = f"{SLURM} SLURM_PTY_PORT=1"
 PALS = "PALS_APID=a-b PALS_LOCAL_RANKID=1 PALS_RANKID=5 PALS_LOCAL_SIZE=4"
 
 
-def both_readers(folder):
-    """A script that prints what each of the two finds."""
-    program = support.compile_c(folder / "place", *SOURCES)
-    python = f"PYTHONPATH='{support.ROOT}/harness' '{sys.executable}' -S -c '{IN_PYTHON}'"
-    (folder / "places").write_text(f"#!/bin/sh\necho $('{program}') $({python})\n")
-    (folder / "places").chmod(0o755)
-    return folder / "places"
-
-
 @pytest.fixture(scope="module")
 def places(tmp_path_factory):
-    return both_readers(tmp_path_factory.mktemp("places"))
+    return support.compile_c(tmp_path_factory.mktemp("places") / "place", *SOURCES)
 
 
 @pytest.mark.parametrize(
@@ -57,8 +45,7 @@ def test_by_the_variables(places, tmp_path, monkeypatch, settings, place):
     (tmp_path / "apinfo").write_bytes(struct.pack("iNNNiNNiNNiNN", 5, *[99] * 9, 12, 99, 99))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(os, "environ", dict(word.split("=") for word in settings.split()))
-    assert launcher.place_in_job() == place
-    assert tuple(map(int, support.run(places.with_name("place")).stdout.split())) == place
+    assert tuple(map(int, support.run(places).stdout.split())) == place
 
 
 @pytest.mark.parametrize(
@@ -71,4 +58,4 @@ def test_by_the_first_tasks_process(places, shell, start, count):
     task.append(f"export SLURM_TASK_PID=$$; echo $('{places}'); '{places}'; true")
     program = f"import pty, subprocess; {start}({task!r})"
     done = support.run(sys.executable, "-c", program, input="", start_new_session=True)
-    assert done.stdout.split()[-8:] == ["0", str(count)] * 4
+    assert done.stdout.split()[-4:] == ["0", str(count)] * 2

@@ -16,5 +16,5 @@ handicapped() {
 
 make CONFIG=clang-nvptx
 make CONFIG=clang-nvptx LABEL=again
-handicapped busy -ULARGER_PROBLEM measuring_sample measuring_launch cupti_collect
+handicapped busy -ULARGER_PROBLEM case_sample case_launch cupti_collect
 handicapped larger -DLARGER_PROBLEM case_measure case_time_on_device cases_control_of

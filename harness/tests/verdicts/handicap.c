@@ -2,8 +2,9 @@
  * how. The controls are left alone, as a worse compiler would leave them. */
 #include <math.h>
 
-#include "common/driver/device_time.h"
-#include "common/driver/measuring.h"
+#include "common/driver/cases.h"
+#include "common/driver/launch.h"
+#include "common/driver/measure.h"
 
 /* The linker's --wrap sends calls of a function to the first, and the second to the function. */
 #define WRAPS(function)                                                                            \
@@ -20,23 +21,22 @@ WRAPS(cases_control_of);
 
 static struct size true_size;
 
-static void run_larger(__typeof__(case_measure) *step, struct bench_case *c,
-                       const struct processes *processes) {
+static void run_larger(__typeof__(case_measure) *step, struct bench_case *c) {
     true_size = c->size;
     int64_t *side = c->size.k ? &c->size.k : &c->size.n;
     if (!c->variant->reference) {
         *side += llround(EXTRA * (double)*side);
     }
-    step(c, processes);
+    step(c);
     c->size = true_size;
 }
 
-void wrapped_case_measure(struct bench_case *c, const struct processes *processes) {
-    run_larger(real_case_measure, c, processes);
+void wrapped_case_measure(struct bench_case *c) {
+    run_larger(real_case_measure, c);
 }
 
-void wrapped_case_time_on_device(struct bench_case *c, const struct processes *processes) {
-    run_larger(real_case_time_on_device, c, processes);
+void wrapped_case_time_on_device(struct bench_case *c) {
+    run_larger(real_case_time_on_device, c);
 }
 
 bool wrapped_cases_control_of(const struct bench_case *c, struct bench_case *control) {
@@ -47,8 +47,8 @@ bool wrapped_cases_control_of(const struct bench_case *c, struct bench_case *con
 
 #else
 /* A busy loop after each launch: on the host where that times it, and on the GPU under CUPTI. */
-WRAPS(measuring_sample);
-WRAPS(measuring_launch);
+WRAPS(case_sample);
+WRAPS(case_launch);
 WRAPS(cupti_collect);
 
 static const double EMPTY_KERNEL_SECONDS = 1.2e-6;
@@ -69,10 +69,10 @@ static const char PTX[] = ".version 6.0\n"
 
 static struct kernel_trace before_spin;
 
-double wrapped_measuring_sample(void *measuring) {
-    const struct measuring *m = measuring;
-    const double seconds = real_measuring_sample(measuring), start = clock_now();
-    if (m->c->variant->reference || seconds == STOPPED_SECONDS) {
+double wrapped_case_sample(void *bench_case) {
+    const struct bench_case *c = bench_case;
+    const double seconds = real_case_sample(bench_case), start = clock_now();
+    if (c->variant->reference || seconds == STOPPED_SECONDS) {
         return seconds;
     }
     double spent = 0;
@@ -99,11 +99,11 @@ static void spin_on_gpu(double seconds) {
 }
 
 /* Only the traced samples call this from outside its own file. */
-double wrapped_measuring_launch(const struct measuring *m) {
-    const double seconds = real_measuring_launch(m);
-    before_spin = real_cupti_collect(m->c->device.context);
-    if (!m->c->variant->reference && before_spin.seconds > 0) {
-        cuda_enter(m->c->device.context);
+double wrapped_case_launch(struct bench_case *c) {
+    const double seconds = real_case_launch(c);
+    before_spin = real_cupti_collect(c->device.context);
+    if (!c->variant->reference && before_spin.seconds > 0) {
+        cuda_enter(c->device.context);
         spin_on_gpu(EXTRA * before_spin.seconds);
         cuda_leave();
     }

@@ -1,11 +1,12 @@
-#include "common/output/summary.h"
+#include "common/driver/summary.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/allocate.h"
 #include "common/base/build.h"
-#include "common/output/lines.h"
 #include "common/output/table.h"
 
 enum {
@@ -13,6 +14,134 @@ enum {
     AFTER_METRICS = 5,
     MOST_COLUMNS = BEFORE_METRICS + MOST_METRICS + AFTER_METRICS
 };
+
+/* --- Each case's line, and how it stands beside its references --- */
+
+/* A case and its rows. */
+struct line {
+    const struct bench_case *c;
+    const struct result *rows, *end;
+    const struct result *device_time; /* or NULL */
+    const struct result *telling; /* the first row that failed, or else the one with most to say */
+};
+
+struct lines {
+    struct line *first, *end;
+};
+
+static bool same(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
+}
+
+/* Whether `params` are the others, perhaps with more after them. */
+static bool extends(const char *params, const char *others) {
+    const size_t length = strlen(others);
+    return strncmp(params, others, length) == 0 && (length == 0 || strchr(" ", params[length]));
+}
+
+static void weigh(struct line *line, const struct result *row) {
+    if (!status_is_failure(line->telling->status) &&
+        (status_is_failure(row->status) || strlen(row->note) > strlen(line->telling->note))) {
+        line->telling = row;
+    }
+}
+
+/* The rows of device_us come after all others. */
+static struct lines lines_of(const struct bench_case *cases, size_t count,
+                             const struct results *results) {
+    const struct result *row = results->rows;
+    struct line *lines = allocate(count, sizeof *lines);
+    for (struct line *line = lines; line < lines + count; line++) {
+        *line = (struct line){cases++, row, row, NULL, row};
+        for (const struct metric *metric = case_metrics(line->c); metric->name; metric++, row++) {
+            weigh(line, row);
+        }
+        line->end = row;
+    }
+    for (struct line *line = lines; line < lines + count && row < results->rows + results->count;
+         line++) {
+        if (line->c->device_time.status != UNJUDGED) {
+            weigh(line, line->device_time = row++);
+        }
+    }
+    return (struct lines){lines, lines + count};
+}
+
+static bool same_place(const struct line *a, const struct line *b) {
+    return same(a->c->device.label, b->c->device.label);
+}
+
+static int64_t threads_of(const struct result *row) {
+    return (int64_t)(row->proof.teams ? row->proof.teams : 1) * row->proof.threads;
+}
+
+/* OpenBLAS is meant to have the variant's threads, and with others it is no mark. A variant that
+ * is named as serial is meant to differ. The harness's findings/ranking.py has this rule too. */
+static bool threads_differ(const struct result *own, const struct result *reference) {
+    return same(reference->reference, "OpenBLAS") && own->device.is_host &&
+           !strstr(own->variant, "serial") && threads_of(own) && threads_of(reference) &&
+           threads_of(own) != threads_of(reference);
+}
+
+static bool same_work(const struct result *own, const struct result *other) {
+    return own->status == OK && other->status == OK && same(own->metric, other->metric) &&
+           same(own->size, other->size) && same(own->type, other->type) &&
+           extends(own->params, other->params);
+}
+
+/* The benchmark's control is no mark for a variant that declines it, as a process's start does. */
+static bool declines(const struct bench_case *c, const struct variant *other) {
+    return c->variant->control && !c->variant->control[0] && c->benchmark->control &&
+           same(c->benchmark->control, other->name);
+}
+
+static bool is_reference_of(const struct line *line, const struct line *other) {
+    return other->rows->reference && !declines(line->c, other->c->variant) &&
+           same_place(line, other) && same_work(line->rows, other->rows);
+}
+
+/* NULL unless it took turns with a reference. */
+static const char *control_label(const struct line *line) {
+    const struct variant *variant = line->c->benchmark->variants;
+    while (variant->name && !same(variant->name, line->rows->circumstances.control)) {
+        variant++;
+    }
+    return variant->reference;
+}
+
+/* How many times as fast the line is as the best reference on its device, or as the best on the
+ * host. It is 0 where there is none, and goes by the main metric. Beside its control, it goes by
+ * their turns. */
+static double speed_beside(struct lines lines, const struct line *line, bool host) {
+    const enum metric_kind kind = case_metrics(line->c)->kind;
+    const struct circumstances *turns = &line->rows->circumstances;
+    const bool paired = !host && turns->share > 0 && control_label(line);
+    double least = paired ? turns->share : INFINITY;
+    for (const struct line *other = lines.first; other < lines.end; other++) {
+        const struct result *own = line->rows, *row = other->rows;
+        const bool rivals = host ? row->device.is_host && same_work(own, row)
+                                 : is_reference_of(line, other) && !threads_differ(own, row);
+        if (!rivals || kind == METRIC_READING || (paired && same(row->variant, turns->control))) {
+            continue;
+        }
+        const double ratio = own->estimate.median / row->estimate.median;
+        least = fmin(least, kind == METRIC_RATE ? ratio : 1 / ratio);
+    }
+    return isinf(least) ? 0 : least;
+}
+
+/* --- Printing --- */
+
+static struct short_text place_of(const struct result *result) {
+    return result->device.is_host
+               ? format_short("host")
+               : format_short("%s (%s)", result->device.label, kind_name(result_kind(result)));
+}
+
+static struct short_text geometry_of(const struct result *result) {
+    return result->proof.teams ? format_short("%d x %d", result->proof.teams, result->proof.threads)
+                               : (struct short_text){""};
+}
 
 static struct short_text figure(double value, const char *sign) {
     return value > 0 ? format_short("%s%s", format_figure(value).text, sign)
@@ -34,7 +163,7 @@ static struct short_text value_in(const struct line *line, const struct metric *
 
 static void print_table(struct lines lines, bool beside_host) {
     const struct metric *metrics[MOST_METRICS];
-    const size_t count = program_metrics(lines.first->c->options->program, metrics);
+    const size_t count = benchmark_metrics(lines.first->c->benchmark, metrics);
     const char *cells[MOST_COLUMNS] = {"device", "variant", "type", "size", "params"};
     const char **values = cells + BEFORE_METRICS, **rest = values + count;
     char alignment[MOST_COLUMNS + 1] = "lllrl";
@@ -46,7 +175,7 @@ static void print_table(struct lines lines, bool beside_host) {
     const char *reference = NULL;
     for (const struct line *line = lines.first; line < lines.end; line++) {
         const char *name = line->rows->status == OK ? line->rows->reference : NULL;
-        name = name ? name : summary_control_label(line);
+        name = name ? name : control_label(line);
         reference = !name                                        ? reference
                     : !reference || strcmp(name, reference) == 0 ? name
                                                                  : "reference";
@@ -63,11 +192,11 @@ static void print_table(struct lines lines, bool beside_host) {
             texts[i] = value_in(line, metrics[i]);
             values[i] = texts[i].text;
         }
-        const struct short_text place = result_place(row), launched = result_launched(row),
-                                share = figure(100 * summary_speed_beside(lines, line, false), "%"),
+        const struct short_text place = place_of(row), launched = geometry_of(row),
+                                share = figure(100 * speed_beside(lines, line, false), "%"),
                                 of_peak = figure(100 * row->circumstances.of_peak, "%"),
-                                speed_up = figure(
-                                    beside_host ? summary_speed_beside(lines, line, true) : 0, "x");
+                                speed_up =
+                                    figure(beside_host ? speed_beside(lines, line, true) : 0, "x");
         const char *before[] = {place.text, row->variant, row->type, line->c->given_size,
                                 row->params};
         const struct result *worst = status_is_failure(line->telling->status) ? line->telling : row;
@@ -90,11 +219,11 @@ static void explain_missing_shares(struct lines lines) {
     for (const struct line *line = lines.first; line < lines.end; line++) {
         for (const struct line *other = lines.first; other < lines.end; other++) {
             const struct result *own = line->rows, *row = other->rows;
-            if (summary_is_reference_of(line, other) && summary_threads_differ(own, row) &&
-                summary_speed_beside(lines, line, false) == 0) {
+            if (is_reference_of(line, other) && threads_differ(own, row) &&
+                speed_beside(lines, line, false) == 0) {
                 printf("\nNo share where thread counts differ: %s had %" PRId64 ", and %s %" PRId64
                        ".\n",
-                       row->reference, summary_threads(row), own->variant, summary_threads(own));
+                       row->reference, threads_of(row), own->variant, threads_of(own));
                 return;
             }
         }
@@ -147,14 +276,14 @@ static void print_note(struct lines lines, const struct line *line) {
 }
 
 void summary_print(const struct bench_case *cases, size_t count, const struct results *results) {
-    const struct lines lines = summary_lines(cases, count, results);
+    const struct lines lines = lines_of(cases, count, results);
     printf("%s, built by %s (%s)\n", cases->benchmark->name, this_build.config,
            this_build.compiler);
     bool has_host = false, has_device = false;
     for (const struct line *line = lines.first; line < lines.end; line++) {
         const struct device *device = &line->c->device;
         *(device->is_host ? &has_host : &has_device) = true;
-        if (is_first_like(lines, line, summary_same_place)) {
+        if (is_first_like(lines, line, same_place)) {
             printf("device %s: %s\n", device->label, device->name);
         }
     }

@@ -1,6 +1,6 @@
 /* The variables through which a scheduler or bind-gpu shows a process only some GPUs. */
-#ifndef COMMON_VISIBLE_H
-#define COMMON_VISIBLE_H
+#ifndef COMMON_VISIBLE_GPUS_H
+#define COMMON_VISIBLE_GPUS_H
 
 #include "common/base/text.h"
 

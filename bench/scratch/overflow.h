@@ -1,6 +1,6 @@
 /* Whether a scratch array will fit, worked out before a kernel can overflow anything. */
-#ifndef SCRATCH_ROOM_H
-#define SCRATCH_ROOM_H
+#ifndef SCRATCH_OVERFLOW_H
+#define SCRATCH_OVERFLOW_H
 
 #include "bench/scratch/kernels.h"
 #include "common/driver/child.h"

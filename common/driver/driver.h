@@ -1,6 +1,7 @@
-/* How a program spreads over processes: one for all cases, a fresh one for each, or MPI's ranks. */
-#ifndef COMMON_PROCESSES_H
-#define COMMON_PROCESSES_H
+/* The driver, for each way to spread a program over processes: one for all cases, a fresh one for
+ * each (isolated.h), or MPI's ranks (mpi/ranks.h). */
+#ifndef COMMON_DRIVER_H
+#define COMMON_DRIVER_H
 
 #include "common/driver/cases.h"
 
@@ -20,9 +21,6 @@ struct processes {
 
 int offbench_drive(const struct benchmark *benchmark, const struct processes *processes, int argc,
                    char **argv);
-
-/* The one way in which a case is measured. It fills in c->outcomes. */
-void case_measure(struct bench_case *c, const struct processes *processes);
 
 /* Calls `require`, which is like memory_require, for each case that says what it needs. */
 void cases_require_room(const struct cases *cases,

@@ -1,4 +1,4 @@
-#include "common/base/visible.h"
+#include "common/base/visible_gpus.h"
 
 #include <stdlib.h>
 #include <string.h>

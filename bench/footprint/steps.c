@@ -1,4 +1,4 @@
-/* A program's life on one device, and what the other variants share with it. */
+/* The steps that the variants share: opening a device, and mapping, using and unmapping a block. */
 #include <limits.h>
 
 #include "bench/footprint/record.h"
@@ -50,7 +50,7 @@ static void look_for(struct record *record, const struct device *own) {
     }
 }
 
-void live(struct bench_case *c, const struct runtime *runtime, int device) {
+void trace_block(struct bench_case *c, const struct runtime *runtime, int device) {
     struct record *record = record_of(c);
     struct trace *trace = &record->trace;
     const struct block block = record->block;
@@ -73,7 +73,7 @@ void live(struct bench_case *c, const struct runtime *runtime, int device) {
     record->check = block_check(block, true);
 }
 
-void prove(struct bench_case *c) {
+void run_kernel(struct bench_case *c) {
     struct record *record = record_of(c);
     openmp.kernel(record->block.data, record->block.bytes, c->device.number, &c->proof);
     record->check = block_check(record->block, true);

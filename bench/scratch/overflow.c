@@ -1,4 +1,4 @@
-#include "bench/scratch/room.h"
+#include "bench/scratch/overflow.h"
 
 #include <math.h>
 #include <pthread.h>
