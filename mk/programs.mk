@@ -22,6 +22,7 @@
 # There, $(CONFIG) names the fragment, $(COMPILER_FAMILY) is clang, gcc or a vendor, and
 # $(HAVE_MPI) is empty without MPI. An MPI program's own objects are compiled with -DOFFBENCH_MPI.
 #
+# RUN_MODULE starts one of the harness's modules, with only Python's standard library.
 # Unless WERROR=1, SALVAGE is the command through which a kernel that fails to compile or link costs
 # only the variants that call it. Such a file may define functions for others, and no data.
 #
@@ -88,7 +89,9 @@ SETTINGS := $(BUILD)/obj/flags configs/$(CONFIG).mk $(addprefix mk/,toolchain.mk
 
 # --- Objects. Each kind has its flags and its folder in obj/, which the programs share. ---
 
-show = $(if $(filter 1,$(V)),,@echo '  $1 $(notdir $(BUILD)) $2';)
+# make.py turns what `announce` prints into its progress line.
+announce = echo '  $1 $(notdir $(BUILD)) $2'
+QUIETLY := $(if $(filter 1,$(V)),,@)
 folder = $(filter %/$1,$(FOLDERS))
 owner = $(word 2,$(subst /, ,$(filter bench/% tools/%,$(1:$(OWN)/obj/%=%))))
 own_headers = $(if $(filter $(OWN)/%,$1),-I$(OWN)/obj)
@@ -108,6 +111,7 @@ mpi_FLAGS = $(omp_FLAGS) -DOFFBENCH_MPI $(PIC_FLAGS) $(MPI_CFLAGS)
 mpi_SETTINGS = $(BUILD)/obj/mpi-flags
 
 # A kernel that failed is tried again each time, since its error may lie in any header.
+SALVAGE = $(RUN_MODULE) offbench.build.salvage
 salvage = $(if $(filter 1,$(WERROR)),,$(SALVAGE))
 APART := $(foreach name,$(BUILDABLE),$(if $(OWN), \
     $(patsubst bench/%,$(OWN)/obj/bench/%,$($(name)_APART)),$($(name)_APART)))
@@ -119,8 +123,8 @@ salvaged = $(if $(and $(salvage),$(is_apart)),$(salvage) compile $1 --,rm -f $@.
 stem = $(patsubst %.c,%,$1)
 define object_rule
 $(BUILD)/obj/$1/$(call stem,$4)$2: $4 $(SETTINGS) $($1_SETTINGS) $(PROGRAM_RULES)
-	@mkdir -p $$(@D)
-	$$(call show,CC,$$<$(3:%= %))$$(call salvaged,$$<) $$(call compiler,$$<) \
+	@$$(call announce,CC,$$<$(3:%= %)) && mkdir -p $$(@D)
+	$(QUIETLY)$$(call salvaged,$$<) $$(call compiler,$$<) \
 	    $$(call own_headers,$$<) $$(CPPFLAGS) -Icommon -I$(BUILD) \
 	    $$(call language_flags,$$<) $$($1_FLAGS) $3 \
 	    $$($$(call owner,$$<)_CFLAGS) $$($$<_CFLAGS) $$(call user_flags,$$<) \
@@ -166,11 +170,13 @@ define program_rule
 $(call record,$(OUT)/obj/$1.objects,$(objects))
 $(order_fortran)
 $(OUT)/lib/lib$1-openacc.so: $(acc_objects) $(OUT)/obj/$1.objects
-	$$(call show,LD,$$(@F))$$(call salvaged,$(firstword $(acc_sources))) \
+	@$$(call announce,LD,$$(@F))
+	$(QUIETLY)$$(call salvaged,$(firstword $(acc_sources))) \
 	    $$(CC) $$(CFLAGS) -Wl,-soname,$$(@F) $(acc_objects) \
 	    $$(acc_FLAGS) $$(OPENACC_LIBRARY_FLAGS) $$(USER_FLAGS) -o $$@
 $(OUT)/$1: $(filter-out $(acc_objects),$(objects)) $(acc_library) $(OUT)/obj/$1.objects
-	$$(call show,LD,$1)$$(call linker,$1) \
+	@$$(call announce,LD,$1)
+	$(QUIETLY)$$(call linker,$1) \
 	    $$(call compiler,$(own_sources)) $$(call language_flags,$(own_sources)) \
 	    $$(LDFLAGS) $$(filter %.o %.so,$$^) $$(call runtime_flags,$1) $$(USER_FLAGS) \
 	    $(if $($1_MPI),$$(MPI_LIBS)) $$($1_LDLIBS) $$(call language_libraries,$(own_sources)) \
@@ -194,5 +200,6 @@ library: $(BUILD)/obj/liboffbench.a
 
 LIBRARY_OBJECTS := $(call objects_of,,$(COMMON) $(wildcard common/fortran/*.c))
 $(BUILD)/obj/liboffbench.a: $(LIBRARY_OBJECTS)
-	$(call show,AR,$(@F))rm -f $@ && ar qcs $@ $^
+	@$(call announce,AR,$(@F))
+	$(QUIETLY)rm -f $@ && ar qcs $@ $^
 -include $(LIBRARY_OBJECTS:.o=.d)

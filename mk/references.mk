@@ -28,8 +28,8 @@ library: $(OUT)/liboffbench-cuda.so
 
 define object_rule
 $(OUT)/%$1: %.cu mk/references.mk
-	@mkdir -p $$(@D) && rm -f $$@
-	$(if $(filter 1,$(V)),,@echo '  CC nvcc $$<$(2:%= %)';)"$(NVCC)" $(FLAGS) $2 \
+	@echo '  CC cuda-references $$<$(2:%= %)' && mkdir -p $$(@D) && rm -f $$@
+	$(if $(filter 1,$(V)),,@)"$(NVCC)" $(FLAGS) $2 \
 	    -MMD -MP -MF $$(@:.o=.d) -MT $$@ -c $$< -o $$@
 endef
 $(eval $(call object_rule,.f32.o,-DREAL_BITS=32))
@@ -46,6 +46,7 @@ ifneq ($(BUILT),$(file <$(OUT)/objects))
 endif
 
 $(OUT)/liboffbench-cuda.so: $(BUILT) $(OUT)/objects
-	$(if $(filter 1,$(V)),,@echo '  LD nvcc $(@F)';)"$(NVCC)" $(CODE) -Wno-deprecated-gpu-targets \
+	@echo '  LD cuda-references $(@F)'
+	$(if $(filter 1,$(V)),,@)"$(NVCC)" $(CODE) -Wno-deprecated-gpu-targets \
 	    -shared -Xcompiler=-s -Xlinker=--exclude-libs=ALL $(BUILT) -o $@.new
 	@mv -f $@.new $@

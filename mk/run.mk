@@ -11,7 +11,7 @@ NAMES := $(foreach config,$(subst $(comma), ,$(CONFIG)),$(call quote,$(config)$(
 
 .PHONY: bench compare
 
-bench: ## set up, build, run SUITE on every device and the host, and write results/<run>/
+bench: ## build what SUITE needs, run it on every device and the host, and write results/<run>/
 	@$(PYTHON) ./offbench run --suite $(call quote,$(SUITE)) $(call option,--device,$(DEVICE)) \
 	    $(call option,--budget,$(BUDGET)) $(if $(filter 0,$(BIND)),--no-bind) \
 	    $(addprefix --config ,$(NAMES))

@@ -17,7 +17,7 @@ library: $(OUT)/liboffbench-trace.so
 	@:
 
 $(OUT)/liboffbench-trace.so: $(SOURCES) $(HEADERS) mk/tracer.mk
-	@mkdir -p $(@D)
-	$(if $(filter 1,$(V)),,@echo '  LD tracer $(@F)';)"$(CC)" $(FLAGS) $(SOURCES) \
+	@echo '  LD tracer $(@F)' && mkdir -p $(@D)
+	$(if $(filter 1,$(V)),,@)"$(CC)" $(FLAGS) $(SOURCES) \
 	    -pthread -ldl -lm -o $@.new
 	@mv -f $@.new $@

@@ -72,7 +72,8 @@ def workspace() -> Path:
         return ROOT
     digest = hashlib.sha256()
     for path in sorted(ROOT.rglob("*")):
-        if path.is_file():
+        # pip compiles the scripts among the sources, and each .pyc holds the time of installing.
+        if path.is_file() and "__pycache__" not in path.parts:
             digest.update(bytes(path.relative_to(ROOT)) + path.read_bytes())
     copy = _cache_folder() / f"{version()}-{digest.hexdigest()[:12]}"
     if not copy.exists():

@@ -18,7 +18,8 @@ Obstacle = tuple[str, str]  # The status and the note of the rows that stand in 
 class Build:
     """One config's programs: those in `folder`, and those built from the user's `own_folders`.
 
-    A `failure` is the reason why none of the former built. `lost` has each that did not just now.
+    `failure` says why none of the former built, and `lost` has the error of each that just failed.
+    Where only some programs were `asked` for, the others may be out of date and count as absent.
     """
 
     config: str
@@ -26,6 +27,10 @@ class Build:
     failure: str = ""
     own_folders: tuple[Path, ...] = ()
     lost: tuple[tuple[str, str], ...] = ()
+    asked: tuple[str, ...] | None = None
+
+    def was_asked(self, name: str) -> bool:
+        return self.asked is None or name in self.asked
 
     def complaints(self) -> list[str]:
         if self.failure:
@@ -35,7 +40,7 @@ class Build:
     def program(self, name: str) -> Path | None:
         """None if it is not built, or is left from before a change that did not build."""
         path = self._path(name)
-        return path if path.is_file() and not self.obstacle(name) else None
+        return path if self.was_asked(name) and path.is_file() and not self.obstacle(name) else None
 
     def obstacle(self, name: str) -> Obstacle | None:
         path = self._path(name)
@@ -79,6 +84,13 @@ def settings_of(folder: Path) -> dict[str, str]:
 
 def obstacles_in(folder: Path) -> dict[str, Obstacle]:
     return {name: (o[0], o[1]) for name, o in _record(folder / OBSTACLES).items() if o}
+
+
+def write_record(file: Path, record: dict[str, Any]) -> None:
+    """Replaces the file in one step, since another process may be reading it."""
+    draft = file.with_name(f".{file.name}")
+    draft.write_text(json.dumps(record, indent=1))
+    draft.replace(file)
 
 
 def _record(file: Path) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from offbench.toolchains import store
 FOLDER = "offbench-bundle"
 _MIB = 1 << 20
 _SIZE_LIMIT = 55 * _MIB
-_PURE_LIBRARIES = ("charset-normalizer", "jinja2", "junitparser", "pyelftools", "rich")
+_PURE_LIBRARIES = ("charset-normalizer", "jinja2", "junitparser", "pyelftools", "rich", "tomli")
 _END_OF_TAR = bytes(2 * tarfile.BLOCKSIZE)
 # The first filter makes x86 code compress better, and does no harm to other data.
 _FILTERS = [{"id": lzma.FILTER_X86}, {"id": lzma.FILTER_LZMA2, "preset": 6}]

@@ -1,12 +1,12 @@
 """Builds one config into build/<name>, with the toolchain that set-up chose for it."""
 
 import dataclasses
-import json
 import os
 import re
 import shlex
 import textwrap
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from offbench.build.built import (
     obstacles_in,
     programs_of,
     settings_of,
+    write_record,
 )
 from offbench.build.recipes import Recipe
 from offbench.errors import OffbenchError, UsageError
@@ -35,9 +36,12 @@ from offbench.toolchains import (
 )
 from offbench.toolchains.toolchain import Toolchain
 
+NONE_USABLE = "no toolchain is usable. The lines above say what to install."
+_MPI = "MPI"
+
 
 @dataclass(frozen=True)
-class Workshop:
+class Configured:
     """A recipe with its toolchain: all that make needs."""
 
     recipe: Recipe
@@ -55,23 +59,75 @@ def build_each(
     for_shipping: bool = False,
 ) -> list[Build]:
     """Each named config, or every usable one. A config that can't be had never stops the others."""
-    made = []
-    for recipe in recipes.named(configs, for_shipping=for_shipping):
-        try:
-            made.append(_build(prepare(recipe), programs, sources))
-        except store.UnavailableError as error:
-            store.say(f"{recipe.name} is not usable:\n{textwrap.indent(str(error), '  ')}")
-            if configs or recipe.cc:
-                reason = f"no usable toolchain: {str(error).splitlines()[-1]}"
-                made.append(Build(recipe.name, recipe.folder, reason, sources))
-        except OSError as error:
-            raise OffbenchError(f"{recipe.name} could not be set up: {error}") from error
-    if not made:
-        raise OffbenchError("no toolchain is usable. The lines above say what to install.")
-    return made
+    every = recipes.named(configs, for_shipping=for_shipping)
+    made = [build(recipe, programs, sources, named=bool(configs)) for recipe in every]
+    if not any(made):
+        raise OffbenchError(NONE_USABLE)
+    return list(filter(None, made))
 
 
-def prepare(recipe: Recipe, *, linking: bool = True) -> Workshop:
+def build(
+    recipe: Recipe,
+    programs: Sequence[str],
+    sources: tuple[Path, ...],
+    *,
+    named: bool,
+    with_references: bool = True,
+) -> Build | None:
+    """The shipped `programs` and the users' folders in `sources`; with neither, every program.
+
+    A config with no usable toolchain gives None, or a failed build if the user `named` it.
+    """
+    extras = _extras_for(programs, sources) - (set() if with_references else {references.NAME})
+    try:
+        with ThreadPoolExecutor() as pool:
+            if _MPI in extras and not recipe.cc:  # So it is fetched while the compiler is.
+                pool.submit(mpi.find)
+            configured = prepare(recipe)
+        return _build(configured, programs, sources, extras)
+    except store.UnavailableError as error:
+        store.say(f"{recipe.name} is not usable:\n{textwrap.indent(str(error), '  ')}")
+        reason = f"no usable toolchain: {str(error).splitlines()[-1]}"
+        return Build(recipe.name, recipe.folder, reason, sources) if named or recipe.cc else None
+    except OSError as error:
+        raise OffbenchError(f"{recipe.name} could not be set up: {error}") from error
+
+
+def rules_of(program: str) -> str | None:
+    """The text of a shipped program's program.mk, if any. None if there is no such program."""
+    root = project.workspace()
+    for folder in [*root.glob("bench/*/"), *root.glob("tools/*/")]:
+        rules = _rules_in(folder)
+        further = " ".join(re.findall(r"^ALL_PROGRAMS\s*\+=(.*)", rules, re.MULTILINE)).split()
+        if program in further or (program == folder.name and languages.sources_in(folder)):
+            return rules
+    return None
+
+
+def _rules_in(folder: Path) -> str:
+    file = folder / "program.mk"
+    return file.read_text(errors="replace") if file.exists() else ""
+
+
+def _extras_for(programs: Sequence[str], sources: Sequence[Path]) -> set[str]:
+    """The optional parts that they need: MPI, and libraries by name. With neither, all parts."""
+    rules = "".join([*(rules_of(name) or "" for name in programs), *map(_rules_in, sources)])
+    needed = {
+        _MPI: "MPI" in rules,
+        openblas.NAME: "libraries" in rules or "openblas" in rules,
+        references.NAME: any(map(references.exist_for, programs)),
+        tracer.NAME: False,
+    }
+    return {name for name in needed if needed[name] or not (programs or sources)}
+
+
+def _extras_in(folder: Path) -> set[str]:
+    """Those that an earlier build set up. They stay, since its programs may use them."""
+    linked = {link.name for link in folder.glob("lib/*")}
+    return linked | {_MPI} if "mpirun" in settings_of(folder) else linked
+
+
+def prepare(recipe: Recipe, *, linking: bool = True) -> Configured:
     """With no usable toolchain, raises UnavailableError."""
     fragment = fragments.read(recipe.config)
     settings = _settings(recipe)
@@ -81,37 +137,38 @@ def prepare(recipe: Recipe, *, linking: bool = True) -> Workshop:
     variables |= dict.fromkeys(("OWN", "LEFT_OUT", "PROGRAMS", "MPI_LIBS"), "")
     variables |= chosen.variables() | languages.variables(chosen)
     env = chosen.environment() | {"OFFBENCH_EXTRA_CFLAGS": settings["extra_cflags"]}
-    return Workshop(recipe, chosen, settings, variables, env)
+    return Configured(recipe, chosen, settings, variables, env)
 
 
-def _build(shop: Workshop, programs: Sequence[str], sources: tuple[Path, ...]) -> Build:
-    """Each of a user's folders records its own failure."""
-    folder, shipped = shop.recipe.folder, programs or not sources
-    build = Build(shop.recipe.name, folder, "", sources)
-    settings = ({} if shipped else settings_of(folder)) | shop.settings
-    settings |= {"compiler_version": shop.chosen.version, "glibc": shop.chosen.glibc}
-    variables, runtime = dict(shop.variables), shop.chosen.runtime
-    # Only a program.mk can ask for MPI, so without one nobody waits for it to be fetched.
-    may_use_mpi = shipped or any((source / "program.mk").exists() for source in sources)
-    if may_use_mpi and not shop.chosen.is_cross:
-        runtime = openblas.find() | runtime
-        if found := mpi.find():
+def _build(
+    configured: Configured, programs: Sequence[str], sources: tuple[Path, ...], extras: set[str]
+) -> Build:
+    recipe, chosen, env = configured.recipe, configured.chosen, configured.env
+    made = Build(recipe.name, recipe.folder, "", sources)
+    settings = configured.settings | {"compiler_version": chosen.version, "glibc": chosen.glibc}
+    variables, runtime = dict(configured.variables), chosen.runtime
+    with store.locked(made.folder / "obj" / "lock"):
+        extras = extras | _extras_in(made.folder)
+        if openblas.NAME in extras and not chosen.is_cross:
+            runtime = openblas.find() | runtime
+        if _MPI in extras and not chosen.is_cross and (found := mpi.find()):
             variables["MPI_CFLAGS"] = shlex.join(found.compile_flags)
             variables["MPI_LIBS"] = shlex.join(found.link_flags)
             settings |= {"mpirun": found.launcher, "libmpi": found.library}
-    with store.locked(folder / "obj" / "lock"):
-        (folder / SETTINGS).write_text(json.dumps(settings, indent=1))
-        for source in sources:
-            own.build(source, folder, shop.chosen, runtime, variables, shop.env)
-        if not shipped:
-            return build
-        runtime = runtime | references.build(variables["ARCH"], tuple(programs))
-        runtime |= {} if shop.chosen.is_cross else tracer.for_shipping()
-        libraries.link_into(folder / "lib", runtime)
+        write_record(made.folder / SETTINGS, settings)
+        for source in sources:  # Each records its own failure.
+            own.build(source, made.folder, chosen, runtime, variables, env)
+        if sources and not programs:
+            return made
+        if references.NAME in extras:
+            runtime = runtime | references.build(variables["ARCH"], tuple(programs))
+        if tracer.NAME in extras and not chosen.is_cross:
+            runtime = runtime | tracer.for_shipping()
+        libraries.link_into(made.folder / "lib", runtime)
         benchmarks = sorted((project.workspace() / "bench").glob("*/"))
-        skips = {b.name: skip for b in benchmarks if (skip := languages.obstacle(shop.chosen, b))}
+        skips = {b.name: skip for b in benchmarks if (skip := languages.obstacle(chosen, b))}
         variables |= {"PROGRAMS": " ".join(programs), "LEFT_OUT": " ".join(skips)}
-        return _concluded(build, make.run(variables, shop.env), programs, skips)
+        return _concluded(made, make.run(variables, env), programs, skips)
 
 
 def _concluded(
@@ -123,7 +180,7 @@ def _concluded(
     earlier = obstacles_in(build.folder).items() if asked else ()
     obstacles = {name: o for name, o in earlier if o[0] == "build-failed" and name not in asked}
     obstacles |= {name: ("build-failed", error) for name, error in lost.items()} | skips
-    (build.folder / OBSTACLES).write_text(json.dumps(obstacles))
+    write_record(build.folder / OBSTACLES, obstacles)
     for name in lost:  # A helper such as doctor-probe, whose starter could not tell it is old.
         if not any(project.workspace().glob(f"*/{name}/")):
             (build.folder / name).unlink(missing_ok=True)

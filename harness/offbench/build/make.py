@@ -1,20 +1,24 @@
-"""Runs the rules in mk/, shows what they print, and keeps each target's first error."""
+"""Runs the rules in mk/, shows their progress and messages, and keeps each target's first error."""
 
 import os
 import re
 import shlex
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from offbench import project
 from offbench.build import diagnostics
-from offbench.toolchains import caller, fragments
+from offbench.toolchains import caller, fragments, store
+from offbench.words import counted
 
 Failures = dict[str, str]  # By target. That of make itself, such as a bad variable, has none.
 
 _FAILED_TARGET = re.compile(r"make: \*\*\* \[(?:\S+: )?(\S+)\] ")
+_STEP = re.compile(r"  (?:CC|LD|AR) (\S+) (.*)")  # The rules announce the build and the file.
+_ERASE_LINE = "\r\x1b[K"
 
 
 def jobs() -> int:
@@ -22,10 +26,28 @@ def jobs() -> int:
     return int(os.environ.get("OFFBENCH_JOBS") or min(len(os.sched_getaffinity(0)), 16))
 
 
-def _echoed(lines: Iterable[str]) -> Iterator[str]:
-    for line in lines:
-        print(line, end="", file=sys.stderr)
-        yield line
+def _shown(lines: Iterable[str]) -> Iterator[str]:
+    """Prints every message. Unless V=1, the steps share one line on a terminal, or two in a log."""
+    verbose = os.environ.get("V") == "1"
+    in_place = sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not verbose
+    erase, name, steps, start = _ERASE_LINE * in_place, "", 0, time.monotonic()
+    try:
+        for line in lines:
+            if verbose or not (step := _STEP.match(line)):
+                print(erase + line, end="", file=sys.stderr, flush=True)
+            else:
+                name, steps = step[1], steps + 1
+                if in_place:
+                    width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+                    text = f"setup: building {name} [{steps}] {step[2]}"[: width - 1]
+                    print(erase + text, end="", file=sys.stderr, flush=True)
+                elif steps == 1:
+                    store.say(f"building {name}")
+            yield line
+    finally:
+        print(erase, end="", file=sys.stderr, flush=True)
+    if steps:
+        store.say(f"{name} took {counted(steps, 'step')} and {time.monotonic() - start:.0f} s")
 
 
 def _failures(lines: Iterable[str]) -> Failures:
@@ -33,7 +55,7 @@ def _failures(lines: Iterable[str]) -> Failures:
     failures: Failures = {}
     output: list[str] = []
     for line in lines:
-        output = [] if re.match(r"  (CC|LD|AR) ", line) else [*output, line]
+        output = [] if _STEP.match(line) else [*output, line]
         if re.search(r"^make: \*\*\*|: \*\*\* .*Stop\.$", line):
             target = _FAILED_TARGET.match(line)
             failures.setdefault(target[1] if target else "", next(diagnostics.errors(output)))
@@ -49,8 +71,8 @@ def run(
     rules: str = "programs.mk",
 ) -> Failures:
     """Empty if the goal was made."""
-    salvage = ["env", f"PYTHONPATH={project.PACKAGE.parent}", sys.executable, "-S", "-m"]
-    variables = {"SALVAGE": shlex.join([*salvage, "offbench.build.salvage"]), **variables}
+    run_module = ["env", f"PYTHONPATH={project.PACKAGE.parent}", sys.executable, "-S", "-m"]
+    variables = {"RUN_MODULE": shlex.join(run_module), **variables}
     command = fragments.make_command(rules, variables)
     with subprocess.Popen(
         [*command, f"--jobs={jobs()}", "--keep-going", "--output-sync=target", goal],
@@ -61,7 +83,7 @@ def run(
         text=True,
         errors="replace",
     ) as make:
-        failures = _failures(_echoed(map(reword, make.stdout or ())))
+        failures = _failures(_shown(map(reword, make.stdout or ())))
     return (failures or {"": f"make exited with {make.returncode}"}) if make.returncode else {}
 
 

@@ -3,7 +3,6 @@
 make sees it through a link in build/, so its path may hold anything, and nothing is written to it.
 """
 
-import json
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from offbench import project
 from offbench.build import languages, make, salvage
-from offbench.build.built import OBSTACLES, own_program
+from offbench.build.built import OBSTACLES, own_program, write_record
 from offbench.errors import UsageError
 from offbench.toolchains import libraries
 from offbench.toolchains.toolchain import Toolchain
@@ -67,4 +66,4 @@ def build(
         error = make.first(make.run({**variables, "OWN": str(home)}, env, reword=with_real_paths))
         salvage.announce(folder.name, [] if error else [program])
         obstacle = ("build-failed", error) if error else None
-    program.with_name(OBSTACLES).write_text(json.dumps({program.name: obstacle}))
+    write_record(program.with_name(OBSTACLES), {program.name: obstacle})

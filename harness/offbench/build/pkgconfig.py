@@ -47,40 +47,42 @@ def tree(made: Sequence[Build]) -> Tree:
     }
     for file in [*common.glob("offbench.h"), *common.glob("fortran/*.f90")]:
         files[f"include/offbench/{file.name}"] = file
-    shops = [compile.prepare(recipes.of_build(build.config)) for build in made]
-    for shop in shops:
-        name = shop.recipe.name
-        files[f"lib/offbench/build/{name}/lib/liboffbench.a"] = _archive(shop)
-        files[f"lib/pkgconfig/offbench-{name}.pc"] = _pkg_config(shop)
-    plain = min(shops, key=_unfitness_for_cc)
+    every = [compile.prepare(recipes.of_build(build.config)) for build in made]
+    for configured in every:
+        name = configured.recipe.name
+        files[f"lib/offbench/build/{name}/lib/liboffbench.a"] = _archive(configured)
+        files[f"lib/pkgconfig/offbench-{name}.pc"] = _pkg_config(configured)
+    plain = min(every, key=_unfitness_for_cc)
     store.say(f"pkg-config's package offbench is {plain.recipe.name}, for {plain.chosen.version}")
     return files | {"lib/pkgconfig/offbench.pc": _pkg_config(plain)}
 
 
-def _unfitness_for_cc(shop: compile.Workshop) -> tuple[bool, bool, int]:
+def _unfitness_for_cc(configured: compile.Configured) -> tuple[bool, bool, int]:
     """That is GCC, which lacks whatever set-up had to fetch for it."""
-    is_gcc = "gcc" in Path(shop.chosen.compiler).name
-    return not is_gcc, bool(shop.chosen.flags), recipes.preference(shop.recipe.name)
+    is_gcc = "gcc" in Path(configured.chosen.compiler).name
+    return not is_gcc, bool(configured.chosen.flags), recipes.preference(configured.recipe.name)
 
 
-def _archive(shop: compile.Workshop) -> Path:
-    archive = shop.recipe.folder / "obj" / "liboffbench.a"
+def _archive(configured: compile.Configured) -> Path:
+    archive = configured.recipe.folder / "obj" / "liboffbench.a"
     with store.locked(archive.with_name("lock")):
-        error = make.first(make.run(shop.variables, shop.env, "library"))
+        error = make.first(make.run(configured.variables, configured.env, "library"))
     if error:
-        raise OffbenchError(f"the library of {shop.recipe.name} did not build: {error}")
+        raise OffbenchError(f"the library of {configured.recipe.name} did not build: {error}")
     return archive
 
 
-def _pkg_config(shop: compile.Workshop) -> bytes:
+def _pkg_config(configured: compile.Configured) -> bytes:
     """Without the paths of set-up's tools, which an installation must not need."""
-    flags, link_flags, _ = fragments.flags(shop.variables, shop.env)
+    flags, link_flags, _ = fragments.flags(configured.variables, configured.env)
     return _PKG_CONFIG.format(
         first_line=_FIRST_LINE,
-        name=shop.recipe.name,
-        compiler=shop.chosen.version,
+        name=configured.recipe.name,
+        compiler=configured.chosen.version,
         version=project.version(),
-        flags=shlex.join(flag for flag in flags if flag not in shop.chosen.flags),
+        flags=shlex.join(flag for flag in flags if flag not in configured.chosen.flags),
         archive=_SEARCHED if re.search(r"-fopenmp-targets=\S*-linux", " ".join(flags)) else _WHOLE,
-        link_flags=shlex.join(flag for flag in link_flags if flag not in shop.chosen.link_flags),
+        link_flags=shlex.join(
+            flag for flag in link_flags if flag not in configured.chosen.link_flags
+        ),
     ).encode()

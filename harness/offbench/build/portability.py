@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from offbench.toolchains import conda, libraries, newer_debian, store
+from offbench.toolchains import fetchable, libraries, newer_debian
+from offbench.toolchains.fetchable import LLVM_LIBRARY
 
 OLDEST_GLIBC = (2, 34)  # RHEL 9's
 
-_LLVM = "libLLVM.so.19.1"
 _LOADERS = {"x86_64": "/lib64/ld-linux-x86-64.so.2", "aarch64": "/lib/ld-linux-aarch64.so.1"}
 
 
@@ -36,28 +36,11 @@ def glibc_needed(files: Iterable[Path]) -> tuple[str, str]:
     return ".".join(map(str, release)), name
 
 
-@functools.cache
-def _older_llvm() -> dict[str, Path]:
-    """conda-forge's build of the same library, with the C++ library that it needs."""
-    title, advice = "LLVM 19's library for older nodes (about 60 MB)", "it is optional"
-    # That build of libxml2 does without ICU, which would add 8 MB to the bundle.
-    specs = ["libllvm19=19.1.7"] + ["libxml2-16=2.15.4=hbdfff7e_1"] * (
-        platform.machine() == "x86_64"
-    )
-    try:
-        folder = conda.environment("libllvm-19", title, specs, advice) / "lib"
-    except store.UnavailableError as error:
-        store.say(f"the bundle takes this machine's {_LLVM}. {error}")
-        return {}
-    names = [*libraries.with_closure(_LLVM, [folder]), "libstdc++.so.6", "libgcc_s.so.1"]
-    return {name: (folder / name).resolve() for name in names}
-
-
 def for_older_nodes(found: Mapping[str, Path]) -> dict[str, Path]:
     """A build's libraries by name. Of Debian 12's, only libLLVM needs more than RHEL 9 has."""
-    if _LLVM not in found or _needs(found[_LLVM])[1] <= OLDEST_GLIBC:
+    if LLVM_LIBRARY not in found or _needs(found[LLVM_LIBRARY])[1] <= OLDEST_GLIBC:
         return dict(found)
-    offered, llvms_own = {**found, **_older_llvm()}, libraries.closure(found[_LLVM])
+    offered, llvms_own = {**found, **fetchable.older_llvm()}, libraries.closure(found[LLVM_LIBRARY])
     kept = [name for name in found if name not in llvms_own]
     for name in kept:
         kept += [each for each in _needs(offered[name])[0] if each in offered and each not in kept]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from offbench import project
+from offbench.build import gpus
 from offbench.build.built import settings_of
 from offbench.errors import UsageError
 from offbench.toolchains import caller, choice, cuda, fetchable, fragments, recognition, store
@@ -101,7 +102,8 @@ def _of_compilers(
 ) -> list[Recipe]:
     """Each under the `given` configs of its family, or else the one for the GPUs in sight."""
     arch = os.environ.get("OFFBENCH_ARCH") or cuda.detected_arch() or recognition.amd_arch()
-    arch = arch or fragments.read("clang-nvptx").default_arch * for_shipping
+    if not arch and (for_shipping or gpus.NVIDIA in gpus.vendors()):
+        arch = fragments.read("clang-nvptx").default_arch
     made: dict[str, Recipe] = {}
     for command in commands:
         compiler = _recognised(command)

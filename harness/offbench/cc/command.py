@@ -39,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _choose(config: str | None, given: inputs.Inputs) -> tuple[compile.Workshop, str]:
+def _choose(config: str | None, given: inputs.Inputs) -> tuple[compile.Configured, str]:
     def rank(recipe: recipes.Recipe) -> tuple[bool, int]:
         lacks_openacc = given.openacc and not fragments.read(recipe.config).has_openacc
         return lacks_openacc, recipes.preference(recipe.name)
@@ -47,23 +47,23 @@ def _choose(config: str | None, given: inputs.Inputs) -> tuple[compile.Workshop,
     language, reasons = given.driver, []
     for recipe in sorted(recipes.named([config] if config else [], for_shipping=True), key=rank):
         try:
-            shop = compile.prepare(recipe)
+            configured = compile.prepare(recipe)
         except store.UnavailableError as error:
             reasons.append(f"{recipe.name} is not usable: {error}")
             continue
-        if compiler := language.compiler(shop.chosen):
-            return shop, compiler
-        reasons.append(f"{recipe.name}: {language.lack(shop.chosen)}.")
+        if compiler := language.compiler(configured.chosen):
+            return configured, compiler
+        reasons.append(f"{recipe.name}: {language.lack(configured.chosen)}.")
     raise UsageError("\n".join(reasons))
 
 
-def _run_path(shop: compile.Workshop) -> Path:
+def _run_path(configured: compile.Configured) -> Path:
     """Among the tools, so that the user's programs outlive `make clean`."""
-    digest = hashlib.sha256(repr(sorted(shop.chosen.runtime.items())).encode()).hexdigest()
-    folder = project.notes_folder() / "runtimes" / f"{shop.recipe.config}-{digest[:8]}"
-    if not all((folder / name).is_symlink() for name in shop.chosen.runtime):
+    digest = hashlib.sha256(repr(sorted(configured.chosen.runtime.items())).encode()).hexdigest()
+    folder = project.notes_folder() / "runtimes" / f"{configured.recipe.config}-{digest[:8]}"
+    if not all((folder / name).is_symlink() for name in configured.chosen.runtime):
         with store.tool_lock(folder.name):
-            libraries.link_into(folder, shop.chosen.runtime)
+            libraries.link_into(folder, configured.chosen.runtime)
     return folder
 
 
@@ -89,17 +89,19 @@ def main(args: argparse.Namespace) -> int:
         raise UsageError("give the compiler's arguments, as in `offbench cc -O2 app.c -o app`.")
     own.require_sources("compile a file")
     given = inputs.of(words)
-    shop, compiler = _choose(config, given)
+    configured, compiler = _choose(config, given)
     flags, link_flags, fortran_link_flags = fragments.flags(
-        shop.variables, shop.env, openacc=given.openacc
+        configured.variables, configured.env, openacc=given.openacc
     )
     words, last = _for_offload_lto(words) if "-foffload-lto" in flags else words, []
     if given.links:
-        flags += [*link_flags, "-Wl,-rpath", "-Xlinker", str(_run_path(shop))]
+        flags += [*link_flags, "-Wl,-rpath", "-Xlinker", str(_run_path(configured))]
         flags += fortran_link_flags if FORTRAN in given.languages else []
         # An RPATH, unlike a RUNPATH, also serves what those libraries load in turn. This comes
         # last, because mpicc asks for a RUNPATH.
         last = ["-Wl,--disable-new-dtags"]
         last += ["-lstdc++", "-lm"] if CXX in given.languages and given.driver != CXX else []
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would keep that.
-    os.execve(compiler, [compiler, *flags, *words, *last], os.environ | caller.INSIDE | shop.env)
+    os.execve(
+        compiler, [compiler, *flags, *words, *last], os.environ | caller.INSIDE | configured.env
+    )

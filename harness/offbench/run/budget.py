@@ -24,8 +24,15 @@ from offbench.words import counted, listed
 # A look at fewer launches than this would be one more chance of a false verdict, and little else.
 FEWEST_LAUNCHES = 5
 
-Judge = Callable[[Results], Iterable[tuple[Row, Row, bool]]]  # the command line supplies it
+Judge = Callable[[Results], Iterable[tuple[Row, Row, bool]]]  # two rows, and if it is unclear
 Turn = list[Job]  # the same cases under each config, the base first
+
+
+def load_judge() -> Judge:
+    """Call it before measuring: it needs NumPy and SciPy, which a run may otherwise lack."""
+    from offbench.compare.within import compared_in
+
+    return compared_in
 
 
 def require_several(configs: Iterable[str]) -> None:

@@ -3,10 +3,12 @@
 from rich.console import Console
 
 from offbench.analysis.cases import KIND_ORDER, Place, grouped
+from offbench.build import gpus
 from offbench.doctor.node import diagnose, diagnosis_text
 from offbench.errors import OffbenchError
 from offbench.run.plan import Plan
 from offbench.run.targets import HOST, Target, has_gpu, intended_kind
+from offbench.words import listed
 
 WARNING_STYLE = "bold yellow"
 
@@ -22,15 +24,25 @@ def _is_stranded(target: Target, plan: Plan) -> bool:
         return False
 
 
+def _why_no_gpu(plan: Plan) -> str:
+    """Where no config that should use a GPU fails to."""
+    if plan.options.device == HOST or has_gpu(plan.targets):
+        return "No GPU was asked for"
+    has_looked = any(intended_kind(t.config) == "gpu" and not t.trouble for t in plan.targets)
+    if not has_looked and (vendors := gpus.vendors()):
+        return f"No GPU: this node has one from {listed(sorted(vendors))}, but no build for it ran"
+    return "No GPU was found"
+
+
 def _gpu_warning(plan: Plan, kinds: set[str], stranded: list[Target]) -> str:
     """Empty where every config that should run on a GPU does."""
     configs = " and ".join(target.config for target in stranded)
     trouble = f"{configs} can't use this node's GPU (offbench doctor says why)"
     if "gpu" in kinds:
         return f"{trouble}." if stranded else ""
-    cause = "No GPU was asked for" if has_gpu(plan.targets) else "No GPU was found"
+    cause = f"No GPU: {trouble}" if stranded else _why_no_gpu(plan)
     emulated = ", emulated devices included" if "emulated" in kinds else ""
-    return f"{f'No GPU: {trouble}' if stranded else cause}: all figures are the CPU's{emulated}."
+    return f"{cause}: all figures are the CPU's{emulated}."
 
 
 def introduce(plan: Plan, folder: str, console: Console) -> str:

@@ -55,7 +55,8 @@ class Plan:
     def __init__(self, chosen: suite.Suite, options: Options, surveyed: list[Target]) -> None:
         self.suite, self.options = chosen, options
         self.targets = surveyed  # with every device that they see, whichever the run uses
-        self._used = targets.select(surveyed, options.device, named=bool(options.configs))
+        targets.require_devices(surveyed, options.device, named=bool(options.configs))
+        self._used = targets.narrowed(surveyed, options.device)
         by_program = grouped(chosen.entries, lambda entry: entry.program)
         self._programs = {name: Program(own, self._used) for name, own in by_program.items()}
         sweeps = [sweep for entry in chosen.entries for sweep in self._sweeps(entry) if sweep]
@@ -71,25 +72,14 @@ class Plan:
         """For each kind of device, a job in each place that has all the entry's variants."""
         program = self._programs[entry.program]
         entry = program.checked(entry)
-        if entry.when not in ("always", "gpu" if targets.has_gpu(self._used) else "no-gpu"):
-            return
-        unbound = self.options.no_bind
+        unbound, named = self.options.no_bind, bool(self.options.configs)
         for kind in entry.on or KIND_ORDER:
             if variants := program.variants_for(entry, kind):
                 yield [
                     Job(entry, program, target, device, flag, variants, unbound=unbound)
-                    for target in self._targets(entry, kind)
+                    for target in targets.for_entry(entry, kind, self._used, named=named)
                     for device, flag in self._devices(entry, target.of_kind(kind))
                 ]
-
-    def _targets(self, entry: Entry, kind: str) -> list[Target]:
-        """The configs under which the entry runs on this kind of device."""
-        able = [t for t in self._used if entry.suits(t.config) and t.of_kind(kind)]
-        able = able if kind != "gpu" or targets.has_gpu(self._used) else []
-        if entry.per == "config" or self.options.configs:
-            return able
-        shared = grouped(able, lambda t: entry.per == "run" or t.config.partition("-")[0])
-        return [min(group, key=lambda t: not t.program(entry.program)) for group in shared.values()]
 
     def _devices(self, entry: Entry, found: list[OpenMPDevice]) -> list[tuple[OpenMPDevice, str]]:
         """The devices to run on, each with its value for `--device`."""

@@ -13,6 +13,11 @@ from offbench.run.entry import TYPES, Entry, Words
 from offbench.run.targets import Target
 
 
+def unknown(entry: Entry) -> UsageError:
+    known = ", ".join(suite.benchmarks())
+    return UsageError(f"{entry.origin}: there is no program {entry.program}. Allowed: {known}.")
+
+
 def _spare_copies(entry: Entry, targets: Sequence[Target]) -> list[Path]:
     """Earlier builds of a program, and other configs', which can speak for one that failed."""
     roots = dict.fromkeys(target.build.folder.parent for target in targets)
@@ -36,8 +41,7 @@ class Program:
         self._built = [path for target in targets if (path := target.program(self.name))]
         copies = [*self._built, *_spare_copies(first, targets)]
         if not (copies or first.folder or self.name in suite.benchmarks()):
-            known = ", ".join(suite.benchmarks())
-            raise UsageError(f"{first.origin}: there is no program {self.name}. Allowed: {known}.")
+            raise unknown(first)
         self.path = next((path for path in map(str, copies) if queries.describe(path).record), "")
         self.description = queries.describe(self.path) if self.path else queries.Description()
         self.variants = self.description.variants

@@ -97,6 +97,7 @@ def of(plan: Plan) -> dict[str, Any]:
         "configs": {
             target.config: _config(target, names, nvidia["driver"]) for target in plan.targets
         },
+        "built": {target.config: {"programs": target.build.asked} for target in plan.targets},
         "suite": _suite(plan.suite),
         "options": asdict(plan.options),
         "programs": {name: record for name, record in described.items() if record},
@@ -119,6 +120,12 @@ def _difference(name: str, before: object, after: object) -> str:
     return "" if before == after else f"{name} was {before or 'unset'}, and is {after or 'unset'}"
 
 
+def _asked(record: dict[str, Any], config: str) -> tuple[str, ...] | None:
+    """The programs that the run built. What was built since then must not change its plan."""
+    names = record.get("built", {}).get(config, {}).get("programs")
+    return None if names is None else tuple(names)
+
+
 def read(run: Path) -> tuple[dict[str, Any], suite.Suite, Options, list[Build]]:
     """A run's record, and what it was planned from."""
     path, root = run / DESCRIPTION, project.workspace() / "build"
@@ -127,8 +134,10 @@ def read(run: Path) -> tuple[dict[str, Any], suite.Suite, Options, list[Build]]:
         kept, options = record["suite"], Options(**record["options"])
         included, base = kept.get("programs", {}), Path(kept.get("base", ""))
         chosen = suite.parse(kept["name"], kept["text"], included, options.programs, base)
-        configs = record["configs"].items()
-        built = [Build(name, root / name, c["failure"], chosen.folders) for name, c in configs]
+        built = [
+            Build(name, root / name, config["failure"], chosen.folders, asked=_asked(record, name))
+            for name, config in record["configs"].items()
+        ]
         return record, chosen, options, built
     except OSError as error:
         raise UsageError(

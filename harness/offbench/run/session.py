@@ -6,20 +6,18 @@ import shlex
 import signal
 import sys
 import time
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 
+from offbench import project
 from offbench.analysis.cases import failures
 from offbench.analysis.runs import results_of
 from offbench.build import builds, recipes
-from offbench.build.built import Build
 from offbench.errors import OffbenchError, UsageError
-from offbench.run import budget, launch, notices, record, runner, suite, targets
-from offbench.run.entry import BIND_GPU
+from offbench.run import budget, launch, needs, notices, record, runner, suite, targets
 from offbench.run.folder import REPORT, RESULTS, RunFolder, shown, start_run, write_description
 from offbench.run.job import Job
 from offbench.run.plan import Options, Plan
@@ -37,8 +35,6 @@ FIXED_BY_RESUME = (
     "output",
 )
 
-ReportWriter = Callable[[Sequence[Path], Path], None]  # the command line supplies it
-
 _console = functools.partial(Console, markup=False, emoji=False, highlight=False)
 
 
@@ -49,17 +45,17 @@ def _located(program: str) -> str:
     return str(Path(program).resolve()) if "/" in program else program
 
 
-def _build(chosen: suite.Suite, options: Options, build: bool) -> list[Build]:
-    """Every shipped program or, beside users' folders, those that the entries need."""
+def _targets(chosen: suite.Suite, options: Options, build: bool) -> list[targets.Target]:
     # Whatever can be refused without the programs is refused before a long build.
     targets.parse_request(options.device)
     if options.budget and options.configs:
         budget.require_several(options.configs)
-    entries, folders = chosen.entries, chosen.folders
-    suite.require_within_limits([(e, e.count(e.variants)) for e in entries], options.launches)
-    names = {entry.wrapper for entry in entries} | {e.program for e in entries if not e.folder}
-    needed = sorted(names & {*suite.benchmarks(), BIND_GPU}) if folders else []
-    return builds.available(options.configs, build=build, programs=needed, folders=folders)
+    counts = [(entry, entry.count(entry.variants)) for entry in chosen.entries]
+    suite.require_within_limits(counts, options.launches)
+    if build and project.has_sources():
+        return needs.build(chosen, options)
+    built = builds.available(options.configs, build=False, folders=chosen.folders)
+    return targets.survey(built, chosen)
 
 
 def _plan(args: argparse.Namespace) -> tuple[Plan, dict[str, Any]]:
@@ -72,27 +68,30 @@ def _plan(args: argparse.Namespace) -> tuple[Plan, dict[str, Any]]:
         options = Options(
             device, args.config or [], programs, args.launches, args.budget, bool(args.no_bind)
         )
-        built = _build(chosen, options, not args.no_build)
+        surveyed = _targets(chosen, options, not args.no_build)
         if recipes.compilers_given():  # Each is wanted, as if --config had named its build.
-            options = replace(options, configs=[build.config for build in built])
+            options = replace(options, configs=[target.config for target in surveyed])
     elif name := next((n for n in FIXED_BY_RESUME if getattr(args, n) is not None), None):
         flag = f"--{name.replace('_', '-')}"
         raise UsageError(f"--resume takes {flag} from the run that it finishes: leave it out.")
     else:
         earlier, chosen, options, built = record.read(args.resume)
-    plan = Plan(chosen, options, targets.survey(built, chosen))
+        surveyed = targets.survey(built, chosen)
+    plan = Plan(chosen, options, surveyed)
     if not plan.steps:
-        configs = [build.config for build in built] or ["no build (run make first)"]
+        configs = [target.config for target in surveyed] or ["no build (run make first)"]
         raise UsageError(notices.no_case(plan, configs))
     if options.budget:
         budget.require_shared_cases(plan)
     return plan, earlier
 
 
-def _report(folder: RunFolder, write_report: ReportWriter) -> str:
+def _report(folder: RunFolder) -> str:
     """The report's path, or why there is none. The results stand either way."""
     later = f"offbench report {shlex.quote(shown(folder.path))}"
     try:
+        from offbench.report.command import write_report
+
         write_report([folder.path], folder.path / REPORT)
     except ModuleNotFoundError as error:
         return f"none, as the Python library {error.name} is missing. With it, run: {later}"
@@ -148,7 +147,7 @@ def run(args: argparse.Namespace) -> int:
         for job, _ in plan.steps:
             print(_command_line(job))
         return 0
-    judge = args.load_judge() if plan.options.budget else None  # a missing library shows now
+    judge = budget.load_judge() if plan.options.budget else None
     described = record.of(plan)
     if args.resume:
         record.require_same(earlier, described)
@@ -159,7 +158,7 @@ def run(args: argparse.Namespace) -> int:
     interrupted, spent = _measure(plan, folder, described, judge)
     if interrupted:
         return interrupted
-    report = _report(folder, args.write_report)
+    report = _report(folder)
     is_cut = summary.show(results_of(plan.suite.name, folder.rows, described), console)
     console.print(f"\nCases    {summary.tally(folder.rows)}, in {time.monotonic() - start:.0f} s")
     if spent:

@@ -95,7 +95,7 @@ def test_a_warning_is_an_error_only_on_request(toy):
 def test_two_builds_at_once_compile_each_file_once(toy):
     with ThreadPoolExecutor() as pool:
         logs = list(pool.map(toy.make, [HOST, HOST]))
-    assert "".join(logs).count("bench/toy/main.c") == 1
+    assert "".join(logs).count("-c bench/toy/main.c") == 1
 
 
 def test_a_new_compiler_is_one_fragment(toy):

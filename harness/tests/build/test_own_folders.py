@@ -34,7 +34,9 @@ def folder_with(path, files):
 def build(toy, *folders, config="gcc-host", **env):
     """Each folder's program and obstacle, and what the build printed."""
     env |= {"PYTHONPATH": str(toy.root / "harness"), "OFFBENCH_TOOLS": str(toy.tools)}
-    result = support.run(sys.executable, "-c", BUILD, config, *folders, env=env | {"FETCH": "0"})
+    result = support.run(
+        sys.executable, "-c", BUILD, config, *folders, env=env | {"FETCH": "0", "V": "1"}
+    )
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout), result.stderr
 

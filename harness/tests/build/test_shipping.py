@@ -1,9 +1,11 @@
 """A bundle, an installation and a wheel each run with no checkout."""
 
+import compileall
 import re
 import shutil
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 import support
@@ -55,7 +57,7 @@ def test_a_bundle_unpacks_with_tar_and_runs_with_no_checkout_or_compiler(toy, tm
 
     env = {"PATH": path_without(tmp_path / "bin", "gcc", "clang", "cc", "make")}
     code = """
-        import charset_normalizer, elftools.elf.elffile, jinja2, rich.progress, rich.markdown
+        import charset_normalizer, elftools.elf.elffile, jinja2, rich.progress, rich.markdown, tomli
         from offbench.build import builds
         from offbench import project
         print(*[build.config for build in builds.available()], project.results_folder())
@@ -100,7 +102,8 @@ def test_an_installation_carries_the_fetched_mpi(toy, tmp_path):
     program = home / "build" / "gcc-host" / "ranks"
     assert not any(str(toy.tools) in path for path in loaded_libraries(program).values())
     code = (
-        "from offbench import builds; print(*builds.mpi_launcher(*builds.available()), sep='\\n')"
+        "from offbench.build import builds\n"
+        "print(*builds.mpi_launcher(*builds.available()), sep='\\n')"
     )
     launcher = python_says(home, code)
     assert launcher[-1] == str(home / "mpi" / "bin" / "mpirun")
@@ -143,9 +146,12 @@ def test_a_wheel_builds_its_programs_in_the_cache_and_knows_its_commit(toy, tmp_
     assert "32 64" in lines_of(f"{folder}/toy")
     assert said == commit
     assert support.run(mine).returncode == 7
+    compileall.compile_dir(site / "harness/offbench/source", quiet=1)  # as pip does on installing
+    workspace = python_says(site, "import offbench.project as p; print(p.workspace())", env=env)
+    assert workspace == [str(Path(folder).parents[1])]
     env |= {"PYTHONPATH": str(site / "harness")}
     traced = support.run(
         sys.executable, "-m", "offbench", "trace", f"{folder}/toy", env=env, cwd=site
     )
     assert re.search(r"bits32 \S+ +target +1 ", traced.stderr), traced.stderr
-    assert (site / "harness" / "offbench" / "report" / "templates" / "page.html").exists()
+    assert any((site / "harness" / "offbench").rglob("*.html"))

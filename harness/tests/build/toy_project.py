@@ -83,7 +83,8 @@ class Toy:
 
     def make(self, *args, expect=0, env=None):
         """What make printed, once it has succeeded or failed as expected. It fetches nothing."""
-        settings = {"OFFBENCH_TOOLS": str(self.tools), "FETCH": "0", "WERROR": "", **(env or {})}
+        settings = {"OFFBENCH_TOOLS": str(self.tools), "FETCH": "0", "WERROR": "", "V": "1"}
+        settings |= env or {}
         command = ["make", "-C", self.root, f"PYTHON={sys.executable}", *args]
         result = support.run(*command, env=settings, timeout=600)
         assert result.returncode == expect, result.stdout + result.stderr

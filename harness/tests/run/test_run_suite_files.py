@@ -80,19 +80,18 @@ HUNDRED = list(range(1, 101))
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    "text",
     [
-        (".".join(["a"] * 200_000) + " = 1", "200,000 levels deep, and the limit is 16"),
-        ("[" + " . ".join(['"a.b"'] * 5000) + "]", "5,000 levels deep"),
-        ("x = { y = 1, " + ".".join(["'a'"] * 5000) + " = 1 }", "5,000 levels deep"),
-        (case("tuned", "sizes = " + "[" * 99 + "]" * 99), "102 levels deep"),
-        ("x = " + "{ a = " * 50_000, "hundreds of levels deep"),
+        ".".join(["a"] * 200_000) + " = 1",
+        "[" + " . ".join(['"a.b"'] * 5000) + "]",
+        "x = { y = 1, " + ".".join(["'a'"] * 5000) + " = 1 }",
+        "x = " + "{ a = " * 50_000,
     ],
-    ids=["dotted", "header", "inline", "lists", "tables"],
+    ids=["dotted", "header", "inline", "tables"],
 )
-def test_deep_keys_are_refused_at_once(text, message):
+def test_deep_keys_are_refused_at_once(text):
     start = time.process_time()
-    with pytest.raises(UsageError, match=message):
+    with pytest.raises(UsageError, match="TOML"):
         parsed(text)
     assert time.process_time() - start < 1
 

@@ -1,0 +1,58 @@
+"""What a first run builds for real, and what building prints."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import support
+from toy_project import MPI_PROGRAM
+
+HOST = "CONFIG=gcc-host"
+WARNING = {"bench/toy/unused.c": "static int unused;\n"}
+
+
+def test_a_run_builds_its_program_alone_and_leaves_what_make_built(toy, tmp_path):
+    support.program("gcc-host", "mpi-matmul")
+    toy.write(MPI_PROGRAM | {"bench/toy/suite.toml": "[[case]]\non = 'host'"})
+    folder = toy.root / "build" / "gcc-host"
+
+    def run():
+        flags = ["--program", "toy", "--config", "gcc-host", "--dry-run"]
+        env = {"OFFBENCH_TOOLS": str(toy.tools), "FETCH": "0"}
+        done = support.run(sys.executable, toy.root / "offbench", "run", *flags, env=env)
+        assert done.returncode == 0, done.stderr
+        has_mpi = "mpirun" in json.loads((folder / "settings.json").read_text())
+        return (folder / "ranks").exists(), has_mpi, (folder / "lib/libopenblas.so.0").exists()
+
+    assert run() == (False, False, False)
+    assert "32 64" in toy.lines("gcc-host")
+    assert "bench/toy/" not in toy.make(HOST)
+    assert run() == (True, True, True)
+
+
+def test_a_log_has_whole_warnings_and_no_line_for_each_file(toy):
+    toy.write(WARNING)
+    log = toy.make(HOST, "V=")
+    assert "static int unused;" in log
+    assert "bits.c" not in log
+    assert "\r" not in log
+
+
+def test_a_terminal_has_one_line_that_changes(toy):
+    toy.write(WARNING)
+    reading, writing = pty.openpty()
+    env = os.environ | {"OFFBENCH_TOOLS": str(toy.tools), "TERM": "xterm", "V": "", "WERROR": ""}
+    command = ["make", "-C", toy.root, f"PYTHON={sys.executable}", "FETCH=0", HOST]
+    subprocess.run(command, env=env, stdout=subprocess.DEVNULL, stderr=writing, check=True)
+    os.write(writing, b"end")
+    shown = b""
+    while not shown.endswith(b"end"):
+        shown += os.read(reading, 1 << 16)
+    os.close(reading)
+    os.close(writing)
+    left = b"\n".join(line.rpartition(b"\r\x1b[K")[2] for line in shown.split(b"\r\n"))
+    assert b"bits.c" in shown
+    assert b"bits.c" not in left
+    assert b"static int unused;" in left
