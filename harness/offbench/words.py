@@ -11,6 +11,15 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 99.95 or not value else f"{value:#.3g}"
 
 
+def figure_text(value: float) -> str:
+    """Four significant digits at least, with no exponent at everyday sizes."""
+    return f"{value:.0f}" if value == 0 or 999.9 < abs(value) < 1e9 else f"{value:#.4g}"
+
+
+def ratio_text(value: float) -> str:
+    return f"{value:.3f}" if 0.1 <= value < 10 else figure_text(value)
+
+
 def percent(share: float) -> str:
     """Such as `88%`, `3.8%` or `0.04%`: a small share is never rounded to nothing."""
     if 0 < share < 0.0001:

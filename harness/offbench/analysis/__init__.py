@@ -1,1 +1,1 @@
-"""What results show: their cases, figures and findings, for every command to draw on."""
+"""Rows as cases, runs and series, and the statistics that compare them."""

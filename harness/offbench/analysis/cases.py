@@ -7,7 +7,7 @@ import functools
 import operator
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from offbench.analysis.sizes import size_label
@@ -154,11 +154,6 @@ def failures(rows: Sequence[Row]) -> list[Row]:
     return cases_with(rows, FAILED)
 
 
-def shared_note(rows: Sequence[Row]) -> str:
-    """The first row's note, called an example unless it is every row's."""
-    return "for example, " * any(row.note != rows[0].note for row in rows) + rows[0].note
-
-
 def kind_rank(kind: str) -> int:
     """GPUs come first, then emulated devices, then the host."""
     return KIND_ORDER.get(kind, len(KIND_ORDER))
@@ -168,6 +163,13 @@ def places(rows: Iterable[Row]) -> list[Place]:
     """Where a checked result was computed, GPUs first."""
     found = dict.fromkeys(place_of(row) for row in rows if row.status == "ok")
     return sorted(found, key=lambda place: kind_rank(place.kind))
+
+
+def representatives(among: Collection[Place]) -> list[Place]:
+    """One device of each model under each config: GPUs if there are any, else the rest."""
+    leading = [place for place in among if place.kind == "gpu"] or among
+    alike = grouped(leading, lambda p: (p.hostname, p.config, p.kind, p.name))
+    return [same[0] for same in alike.values()]
 
 
 def where(place: Place) -> str:

@@ -2,13 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from offbench.analysis.cases import grouped, locate
-from offbench.analysis.programs import Declared, declared_in
+from offbench.analysis.programs import Programs, declared_for, declared_in
 from offbench.errors import UsageError
 from offbench.results.files import read_text
 from offbench.results.reader import read_rows
@@ -23,7 +23,7 @@ class Results:
     name: str
     rows: list[Row]
     description: dict[str, Any]  # run.json, where there is one
-    programs: dict[str, Declared]
+    programs: Programs
 
     @property
     def is_unfinished(self) -> bool:
@@ -54,7 +54,7 @@ def results_of(name: str, rows: Iterable[Row], description: dict[str, Any]) -> R
     programs = declared_in(description)
 
     def labelled(row: Row) -> Row:
-        label = row.benchmark in programs and programs[row.benchmark].references.get(row.variant)
+        label = declared_for(row.benchmark, programs).references.get(row.variant)
         return replace(row, reference=label) if label and not row.reference else row
 
     return Results(name, list(map(labelled, rows)), description, programs)
@@ -127,10 +127,10 @@ def load(paths: Sequence[Path]) -> list[Results]:
     return runs
 
 
-def in_order(rows: Sequence[Row], programs: Mapping[str, Declared]) -> list[Row]:
+def in_order(rows: Sequence[Row], programs: Programs) -> list[Row]:
     """Each benchmark's variants in its program's order, and then any that it does not name."""
     ordered: list[Row] = []
     for benchmark, own in grouped(rows, lambda row: row.benchmark).items():
-        step = {name: i for i, name in enumerate(programs.get(benchmark, Declared()).variants)}
+        step = {name: i for i, name in enumerate(declared_for(benchmark, programs).variants)}
         ordered += sorted(own, key=lambda row: step.get(row.variant, len(step)))
     return ordered

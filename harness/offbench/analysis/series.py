@@ -27,7 +27,7 @@ class Series:
 Grouped = dict[Case, dict[Place, list[Row]]]
 
 
-def group(located: Iterable[tuple[Place, Row]], variant: str | None = None) -> Grouped:
+def by_case_and_place(located: Iterable[tuple[Place, Row]], variant: str | None = None) -> Grouped:
     """With `variant`, every case is filed under that name, so that two variants can meet."""
     found: Grouped = {}
     for place, row in located:

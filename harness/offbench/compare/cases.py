@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from offbench.analysis.cases import Case, Place, grouped
 from offbench.analysis.peaks import is_past_peak
-from offbench.analysis.programs import Declared
+from offbench.analysis.programs import Declared, Programs, declared_for
 from offbench.analysis.selection import EVERYTHING, Selection
-from offbench.analysis.series import Series, group, spread_failures, summarise
+from offbench.analysis.series import Series, by_case_and_place, spread_failures, summarise
 from offbench.analysis.stats import Estimate, Measurement, estimate_ratios
 from offbench.analysis.threshold import DEFAULT_THRESHOLD, LARGE_CHANGE
 from offbench.compare.circumstances import kernel_change
@@ -87,7 +87,7 @@ class Result:
         return len(self.base.values) == 1 or len(self.other.values) == 1
 
 
-class Block(NamedTuple):
+class Group(NamedTuple):
     """The results of one benchmark for one pair of places."""
 
     benchmark: str
@@ -110,7 +110,7 @@ class Comparison(NamedTuple):
     base: Side
     other: Side
     results: list[Result]
-    blocks: list[Block]
+    groups: list[Group]
     by: str = ""  # the column that divides one run into the sides; empty for two runs
     base_guessed: bool = False  # the user named none
 
@@ -118,8 +118,8 @@ class Comparison(NamedTuple):
     def across_variants(self) -> bool:
         return self.by == "variant"
 
-    def in_blocks(self) -> list[Result]:
-        return [result for block in self.blocks for result in block.results]
+    def by_group(self) -> list[Result]:
+        return [result for group in self.groups for result in group.results]
 
 
 def _outcome(base: Series, other: Series) -> tuple[str, str]:
@@ -176,7 +176,9 @@ def _has_moved(control: Estimate, raw: Estimate, threshold: float) -> bool:
     return control.factor > (1 + still if beyond_noise else LARGE_CHANGE)
 
 
-def _correct(results: Sequence[Result], threshold: float, *, in_one_run: bool) -> None:
+def _correct(
+    results: Sequence[Result], programs: Programs, threshold: float, *, in_one_run: bool
+) -> None:
     """Judges again each case that has a control.
 
     A control that moved, and shares a run or its source with the case, corrects nothing. Where any
@@ -188,7 +190,8 @@ def _correct(results: Sequence[Result], threshold: float, *, in_one_run: bool) -
         if r.base and r.other and r.estimate:
             control = control_of(r.base, r.other, bool(r.higher_is_better))
             if control:
-                shared = shared_with_case(r.base, r.other, in_one_run=in_one_run)
+                declared = declared_for(r.case.benchmark, programs)
+                shared = shared_with_case(r.base, r.other, declared, in_one_run=in_one_run)
                 found.append((r, control, r.readings[0], r.estimate, shared))
     _estimate([f[0] for f in found], [c.corrected(pair) for _, c, pair, *_ in found], threshold)
     fully = estimate_ratios([control.corrected(pair, 1) for _, control, pair, *_ in found])
@@ -230,8 +233,8 @@ def _explain(results: Sequence[Result]) -> None:
         result.kernel_change = changes.get((result.case._replace(metric=""), result.places), "")
 
 
-def _judge(results: Sequence[Result], programs: Mapping[str, Declared], threshold: float) -> None:
-    measured, pairs, undeclared = [], [], Declared()
+def _judge(results: Sequence[Result], programs: Programs, threshold: float) -> None:
+    measured, pairs = [], []
     for result in results:
         base, other = result.base, result.other
         if not (base and other):
@@ -241,7 +244,7 @@ def _judge(results: Sequence[Result], programs: Mapping[str, Declared], threshol
         elif not base.status == other.status == "ok":
             result.verdict, result.note = _outcome(base, other)
         else:
-            declared = programs.get(result.case.benchmark, undeclared)
+            declared = declared_for(result.case.benchmark, programs)
             result.higher_is_better = declared.higher_is_better(result.case.metric, base.unit)
             result.note = _obstacle(base, other, result.higher_is_better)
             if not result.note:
@@ -253,7 +256,7 @@ def _judge(results: Sequence[Result], programs: Mapping[str, Declared], threshol
 def _matched(
     base: Side, other: Side, variant: str | None, *, across_kinds: bool
 ) -> Iterator[Result]:
-    ours, theirs = group(base.rows, variant), group(other.rows, variant)
+    ours, theirs = by_case_and_place(base.rows, variant), by_case_and_place(other.rows, variant)
     spread_failures(ours, theirs)
     configs = [{place.config for place, _ in side.rows} for side in (base, other)]
     matcher = Matcher(*configs, across_kinds=across_kinds)
@@ -279,13 +282,14 @@ def compare(
     matched = list(_matched(base, other, variant, across_kinds=across_kinds))
     _explain(matched)
     results = [result for result in matched if only.takes_case(result.case)]
-    _judge(results, {**base.programs, **other.programs}, threshold)
+    programs = {**base.programs, **other.programs}
+    _judge(results, programs, threshold)
     if controls:
-        _correct(results, threshold, in_one_run=bool(by))
+        _correct(results, programs, threshold, in_one_run=bool(by))
     for result in results:
         if any(map(is_past_peak, result.rows)):
             result.note = joined("far past the device's peak", result.note, by="; ")
     alike = grouped(results, lambda result: (result.case.benchmark, *result.places))
-    blocks = [Block(*key, same) for key, same in alike.items()]
-    blocks.sort(key=lambda block: block.base is None or block.other is None)
-    return Comparison(base, other, results, blocks, by)
+    groups = [Group(*key, same) for key, same in alike.items()]
+    groups.sort(key=lambda group: group.base is None or group.other is None)
+    return Comparison(base, other, results, groups, by)

@@ -78,19 +78,21 @@ def _output(
     listed: records.Listed,
     looked_at: checks.Checks,
 ) -> Iterable[str]:
-    from offbench.compare import checks, context, gate, opening, records, text
-    from offbench.output.text import Markdown, Terminal, terminal
+    from offbench.compare import checks, context, first_screen, gate, records, text
+    from offbench.output.text import markdown, terminal
 
     if args.format in ("table", "markdown"):
-        page = terminal() if args.format == "table" else Markdown()
         chosen = gate.Gate(args.fail_slower, args.fail_missing)
-        return chain(
-            opening.changes(comparisons, page, args.threshold, chosen, in_full=args.changes),
-            opening.outcome(page, list(chain(*looked_at))) if any(chosen) else (),
-            () if args.changes else text.every_case(comparisons, page, args.threshold),
+        document = chain(
+            first_screen.changes(comparisons, args.threshold, chosen, in_full=args.changes),
+            first_screen.outcome(list(chain(*looked_at))) if any(chosen) else (),
+            () if args.changes else text.every_case(comparisons, args.threshold),
         )
+        return terminal().render(document) if args.format == "table" else markdown(document)
     if args.format == "csv":
-        sys.stderr.writelines(text.overview(comparisons, Terminal(colour=False), args.threshold))
+        sys.stderr.writelines(
+            terminal(stderr=True).render(text.overview(comparisons, args.threshold))
+        )
         return records.csv_lines(comparisons, listed)
     for warning in dict.fromkeys(filter(None, map(context.base_warning, comparisons))):
         print(f"offbench compare: {warning}", file=sys.stderr)
@@ -114,7 +116,7 @@ def main(args: argparse.Namespace) -> int:
         is_gated = args.fail_slower or args.fail_missing
         # With no gate, JUnit shows what --fail-slower would find.
         chosen = gate.Gate(args.fail_slower or not is_gated, args.fail_missing)
-        listed = [chosen.changes(c) if args.changes else c.in_blocks() for c in comparisons]
+        listed = [chosen.changes(c) if args.changes else c.by_group() for c in comparisons]
         is_checked = is_gated or args.format == "junit"
         looked_at = checks.checks_of(comparisons, listed, chosen) if is_checked else []
         write(_output(comparisons, args, listed, looked_at), args.format)

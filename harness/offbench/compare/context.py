@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from offbench.analysis.cases import Case
-from offbench.analysis.peaks import past_peak
 from offbench.analysis.runs import Results
 from offbench.compare.cases import CHANGES, OUTCOMES, VERDICTS, Comparison, Side
 from offbench.compare.circumstances import disturbances, method_caution
 from offbench.errors import UsageError
+from offbench.report.content import past_peak_warning
 from offbench.words import counted, first_few, listed, printable
 
 # These differ between any two runs or builds, or follow from what is listed anyway.
@@ -97,8 +97,8 @@ def _build_differences(base: Side, other: Side) -> Iterator[Difference]:
 
 def _assembler_differences(comparison: Comparison) -> Iterator[Difference]:
     """Between the builds that met, where both recorded theirs."""
-    blocks = comparison.blocks
-    met = dict.fromkeys((b.base.config, b.other.config) for b in blocks if b.base and b.other)
+    groups = comparison.groups
+    met = dict.fromkeys((b.base.config, b.other.config) for b in groups if b.base and b.other)
     for configs in met:
         base = comparison.base.assemblers.get(configs[0])
         other = comparison.other.assemblers.get(configs[1])
@@ -174,13 +174,13 @@ def cautions(comparison: Comparison) -> Iterator[str]:
     yield from filter(None, (method_caution(alike), base_warning(comparison)))
     runs = dict.fromkeys((comparison.base.unfinished_run, comparison.other.unfinished_run))
     yield from (f"The run {run} has not finished." for run in runs if run)
-    yield from past_peak(row for result in comparison.results for row in result.rows)
+    yield from past_peak_warning(row for result in comparison.results for row in result.rows)
     yield from _control_cautions(comparison)
     yield from disturbances(pairs)
     crossed = dict.fromkeys(
-        f"{block.other.kind} against {block.base.kind}"
-        for block in comparison.blocks
-        if block.base and block.other and block.crosses_kinds()
+        f"{group.other.kind} against {group.base.kind}"
+        for group in comparison.groups
+        if group.base and group.other and group.crosses_kinds()
     )
     if crossed:
         yield f"Different kinds of device are compared, as asked: {', '.join(crossed)}."

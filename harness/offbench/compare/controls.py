@@ -9,6 +9,7 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from offbench.analysis.programs import Declared
 from offbench.analysis.series import Series
 from offbench.analysis.stats import Measurement
 from offbench.results.row import Row
@@ -17,16 +18,6 @@ from offbench.results.row import Row
 _FEWEST_FOR_FIT = 8
 _MICROSECONDS = {"s": 1e6, "ms": 1e3, "us": 1.0, "ns": 1e-3}
 _MOST_LOG = 50  # keeps absurd input finite
-# By benchmark, the controls that are a vendor's code. Any other is built from the same source as
-# what it controls, so that one edit can slow both.
-_VENDORS = {
-    "matmul": ("cublas",),
-    "stream": ("device-copy",),
-    "overhead": ("driver-launch",),
-    "transfer": ("driver-pageable", "driver-pinned"),
-    "spmv": ("cusparse",),
-    **dict.fromkeys(("histogram", "reduce", "scan"), ("cub",)),
-}
 
 Pair = tuple[Measurement, Measurement]
 _Logs = list[list[float]]  # for each side, one for each launch
@@ -59,10 +50,6 @@ class Control(NamedTuple):
         return side(pair[0], self.times[0]), side(pair[1], self.times[1])
 
 
-def is_vendors(benchmark: str, variant: str) -> bool:
-    return variant in _VENDORS.get(benchmark, ())
-
-
 def _took_turns(base: Series, other: Series) -> bool:
     """Whether each side has a launch that started before one of the other's."""
     ours, theirs = ({row.started for row in side.rows} - {""} for side in (base, other))
@@ -71,12 +58,13 @@ def _took_turns(base: Series, other: Series) -> bool:
     return min(ours) < max(theirs) and min(theirs) < max(ours)
 
 
-def shared_with_case(base: Series, other: Series, *, in_one_run: bool) -> str:
+def shared_with_case(base: Series, other: Series, declared: Declared, *, in_one_run: bool) -> str:
     """`source` or `run` if the change under test may be what moved the control. Else nothing.
 
+    A control that is no vendor's library is built with the case, so that one edit can slow both.
     Within one run both sides meet the same machine, which then explains no difference.
     """
-    if not is_vendors(base.rows[0].benchmark, base.rows[0].control):
+    if base.rows[0].control not in declared.libraries:
         return "source"
     on_one_node = base.place.hostname == other.place.hostname
     return "run" * (on_one_node and (in_one_run or _took_turns(base, other)))

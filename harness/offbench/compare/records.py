@@ -68,14 +68,14 @@ def _overview(comparison: Comparison) -> dict[str, object]:
         "counts": tally(comparison),
         "geometric_means": [
             {
-                "benchmark": block.benchmark,
+                "benchmark": group.benchmark,
                 "ratio": mean,
-                "cases": len(block.ratios()),
-                "base": dict(zip(PLACE_COLUMNS, block.base, strict=True)),
-                "other": dict(zip(PLACE_COLUMNS, block.other, strict=True)),
+                "cases": len(group.ratios()),
+                "base": dict(zip(PLACE_COLUMNS, group.base, strict=True)),
+                "other": dict(zip(PLACE_COLUMNS, group.other, strict=True)),
             }
-            for block in comparison.blocks
-            if block.base and block.other and (mean := block.geometric_mean())
+            for group in comparison.groups
+            if group.base and group.other and (mean := group.geometric_mean())
         ],
     }
 

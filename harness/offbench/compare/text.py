@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from offbench.analysis.cases import Place
 from offbench.analysis.series import Series
 from offbench.analysis.stats import LEVEL
-from offbench.compare.cases import VERDICTS, Block, Comparison, Result
+from offbench.compare.cases import VERDICTS, Comparison, Group, Result
 from offbench.compare.context import cautions, differences, tally
 from offbench.compare.gate import may_be_chance
-from offbench.output.text import Cells, Page, figure_text, ratio_text, table
-from offbench.words import counted, joined
+from offbench.report.content import Block, Heading, Paragraph, Table
+from offbench.words import counted, figure_text, joined, ratio_text
 
 COLUMNS = (
     *("variant", "type", "size", "params", "ranks", "metric", "base", "other", "unit"),
@@ -36,7 +36,7 @@ def _remark(result: Result) -> str:
     return joined(result.note, doubt, result.kernel_change, control, by="; ")
 
 
-def cells_of(result: Result) -> Cells:
+def cells_of(result: Result) -> Sequence[str]:
     case = result.case
     ratio, low, high = result.estimate or (None, None, None)
     return (
@@ -71,10 +71,10 @@ def _telling_fields(places: set[Place]) -> list[str]:
     return fields
 
 
-def labeller(blocks: Sequence[Block]) -> Callable[[Place], str]:
+def labeller(groups: Sequence[Group]) -> Callable[[Place], str]:
     fields = dict.fromkeys(
-        _telling_fields({block.base for block in blocks if block.base})
-        + _telling_fields({block.other for block in blocks if block.other})
+        _telling_fields({group.base for group in groups if group.base})
+        + _telling_fields({group.other for group in groups if group.other})
     )
 
     @functools.cache
@@ -85,12 +85,12 @@ def labeller(blocks: Sequence[Block]) -> Callable[[Place], str]:
     return label
 
 
-def _title(block: Block, label: Callable[[Place], str]) -> str:
-    labels = [label(place) for place in (block.other, block.base) if place]
-    title = f"{block.benchmark}: {' against '.join(dict.fromkeys(labels))}"
+def _title(group: Group, label: Callable[[Place], str]) -> str:
+    labels = [label(place) for place in (group.other, group.base) if place]
+    title = f"{group.benchmark}: {' against '.join(dict.fromkeys(labels))}"
     if len(labels) == 1:
-        title += f", only in the {'base' if block.base else 'other'}"
-    return title + (" (different kinds of device)" if block.crosses_kinds() else "")
+        title += f", only in the {'base' if group.base else 'other'}"
+    return title + (" (different kinds of device)" if group.crosses_kinds() else "")
 
 
 def sides_line(comparison: Comparison) -> str:
@@ -103,33 +103,32 @@ def counts_line(comparison: Comparison, threshold: float) -> str:
     return f"{said}. Threshold {threshold * 100:g}%; a ratio above 1 is better."
 
 
-def _details(comparison: Comparison, page: Page, *, with_cases: bool) -> Iterator[str]:
-    if differing := differences(comparison):
-        yield from page.table(("differs", "base", "other"), differing, set())
-    label = labeller(comparison.blocks)
-    for block in comparison.blocks:
-        mean = block.geometric_mean()
+def _details(comparison: Comparison, *, with_cases: bool) -> Iterator[Block]:
+    yield Table("", ("differs", "base", "other"), differences(comparison))
+    label = labeller(comparison.groups)
+    for group in comparison.groups:
+        mean = group.geometric_mean()
         if with_cases or mean:
-            yield page.heading(_title(block, label), 2)
+            yield Heading(_title(group, label))
         if with_cases:
-            yield from table(page, COLUMNS, map(cells_of, block.results), NUMERIC)
+            yield Table("", COLUMNS, list(map(cells_of, group.results)), numeric=NUMERIC)
         if mean:
-            cases = counted(len(block.ratios()), "case")
-            yield page.paragraph(f"  Geometric mean of {cases}: {ratio_text(mean)}")
+            cases = counted(len(group.ratios()), "case")
+            yield Paragraph(f"  Geometric mean of {cases}: {ratio_text(mean)}")
 
 
-def overview(comparisons: Sequence[Comparison], page: Page, threshold: float) -> Iterator[str]:
+def overview(comparisons: Sequence[Comparison], threshold: float) -> Iterator[Block]:
     """All that the cases' own records lack."""
     for comparison in comparisons:
-        yield page.heading(sides_line(comparison), 1)
-        yield from map(page.paragraph, cautions(comparison))
-        yield from _details(comparison, page, with_cases=False)
-        yield page.paragraph(counts_line(comparison, threshold))
+        yield Heading(sides_line(comparison), 1)
+        yield from map(Paragraph, cautions(comparison))
+        yield from _details(comparison, with_cases=False)
+        yield Paragraph(counts_line(comparison, threshold))
 
 
-def every_case(comparisons: Sequence[Comparison], page: Page, threshold: float) -> Iterator[str]:
+def every_case(comparisons: Sequence[Comparison], threshold: float) -> Iterator[Block]:
     """How the sides differ, and each benchmark's cases and mean."""
     for comparison in comparisons:
-        yield page.heading(f"Every case. {sides_line(comparison)}", 1)
-        yield from _details(comparison, page, with_cases=True)
-        yield page.paragraph(counts_line(comparison, threshold))
+        yield Heading(f"Every case. {sides_line(comparison)}", 1)
+        yield from _details(comparison, with_cases=True)
+        yield Paragraph(counts_line(comparison, threshold))

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from offbench.analysis.cases import grouped, locate
+from offbench.analysis.programs import declared_for
 from offbench.analysis.runs import Results
 from offbench.analysis.selection import EVERYTHING, SPLITS, Selection
 from offbench.analysis.threshold import DEFAULT_THRESHOLD
 from offbench.compare.cases import Comparison, Side, compare
-from offbench.compare.controls import is_vendors
 from offbench.errors import UsageError
 from offbench.results.row import Row
 
@@ -82,6 +82,7 @@ def compared_in(run: Results) -> Iterator[tuple[Row, Row, bool]]:
         for result in comparison.results:
             if result.base and result.other and result.estimate:
                 base, other = result.base.rows[0], result.other.rows[0]
-                is_own = result.is_control and not is_vendors(base.benchmark, base.variant)
+                libraries = declared_for(base.benchmark, run.programs).libraries
+                is_own = result.is_control and base.variant not in libraries
                 if is_own or not (base.reference or other.reference):
                     yield base, other, result.verdict == "unclear"

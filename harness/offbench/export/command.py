@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from offbench.analysis.digest import series_in
+    from offbench.analysis.readings import series_in
     from offbench.analysis.runs import read
     from offbench.export import google
     from offbench.output.text import write

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from offbench.analysis.digest import digests
+    from offbench.analysis.readings import read_runs
     from offbench.analysis.runs import named
     from offbench.fleet import formats, limits
     from offbench.fleet.survey import survey
@@ -26,10 +26,10 @@ def main(args: argparse.Namespace) -> int:
 
     marks, only = limits.read(args.limits) if args.limits else [], selection.asked_for(args)
     with progress.through(named(args.runs), "reading runs") as each:
-        runs = digests(each, only)
+        runs = read_runs(each, only)
     found = survey(runs, args.threshold, marks, only)
     if args.format == "table":
-        write(formats.document(found, terminal()), args.format)
+        write(terminal().render(formats.document(found)), args.format)
     else:
         text = formats.json_text if args.format == "json" else formats.junit_text
         write([text(found)], args.format)

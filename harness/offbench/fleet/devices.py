@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from offbench.analysis.cases import ALL_DEVICES, Case, Place, grouped
-from offbench.analysis.digest import Digest, Reading
 from offbench.analysis.programs import is_rate_or_time
+from offbench.analysis.readings import Reading, RunReadings
 from offbench.analysis.selection import Selection
 from offbench.words import joined
 
@@ -24,7 +24,7 @@ class Work(NamedTuple):
 
 
 @dataclass(eq=False)
-class Device:
+class FleetDevice:
     """One with no number stands for its node. `ratios` has its speed beside its model's."""
 
     hostname: str
@@ -32,7 +32,7 @@ class Device:
     kind: str = ""
     name: str = ""
     uuid: str = ""
-    runs: list[Digest] = field(default_factory=list)
+    runs: list[RunReadings] = field(default_factory=list)
     readings: dict[Work, Reading] = field(default_factory=dict)
     ratios: dict[str, float] = field(default_factory=dict)
     compared: int = 0
@@ -83,7 +83,7 @@ def narrowed(only: Selection, *columns: str) -> Selection:
     return Selection({name: own for name, own in only.patterns.items() if name in columns})
 
 
-def _identities(run: Digest, kind: str, only: Selection) -> dict[Place, tuple[str, ...]]:
+def _identities(run: RunReadings, kind: str, only: Selection) -> dict[Place, tuple[str, ...]]:
     """Of each place's device. A failure with no kind belongs to the device of its number."""
     hardware = narrowed(only, "hostname", "device", "device_kind", "device_name")
     found: dict[Place, tuple[str, ...]] = {}
@@ -96,7 +96,9 @@ def _identities(run: Digest, kind: str, only: Selection) -> dict[Place, tuple[st
     return found
 
 
-def devices_of(runs: Sequence[Digest], only: Selection) -> tuple[list[Device], list[Device]]:
+def devices_of(
+    runs: Sequence[RunReadings], only: Selection
+) -> tuple[list[FleetDevice], list[FleetDevice]]:
     """The GPUs or, where no run has one, the emulated devices. Then what holds the other readings.
 
     Those are of a device that never showed its kind, or else of the node: its host's cases, and
@@ -106,7 +108,7 @@ def devices_of(runs: Sequence[Digest], only: Selection) -> tuple[list[Device], l
     kinds = {place.kind for run in runs for place in run.uuids if asked.takes_place(place)}
     kind = "gpu" if "gpu" in kinds else "emulated"
     gathered: dict[tuple[str, ...], dict[Work, list[Reading]]] = {}
-    runs_of: dict[tuple[str, ...], list[Digest]] = {}
+    runs_of: dict[tuple[str, ...], list[RunReadings]] = {}
     for run in runs:
         identities = _identities(run, kind, only)
         for identity in dict.fromkeys(identities.values()):
@@ -119,13 +121,15 @@ def devices_of(runs: Sequence[Digest], only: Selection) -> tuple[list[Device], l
             for case, reading in readings.items():
                 own = gathered.setdefault(owner if case.ranks == 1 else node, {})
                 own.setdefault(Work(case, *place[:3]), []).append(reading)
-    devices: list[Device] = []
-    others: list[Device] = []
+    devices: list[FleetDevice] = []
+    others: list[FleetDevice] = []
     for identity, own in gathered.items():
         pooled = {work: _pooled(each) for work, each in own.items()}
         if identity in runs_of:
             hostname, number, _, name, uuid = identity
-            devices.append(Device(hostname, number, kind, name, uuid, runs_of[identity], pooled))
+            devices.append(
+                FleetDevice(hostname, number, kind, name, uuid, runs_of[identity], pooled)
+            )
         else:
-            others.append(Device(identity[0], identity[1], readings=pooled))
+            others.append(FleetDevice(identity[0], identity[1], readings=pooled))
     return devices, others

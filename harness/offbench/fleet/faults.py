@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from offbench.analysis.cases import FAILED, Place, case_label, grouped
-from offbench.analysis.digest import Digest
 from offbench.analysis.programs import DEVICE_TIME
+from offbench.analysis.readings import RunReadings
 from offbench.analysis.selection import Selection
-from offbench.fleet.devices import Device, Work, is_timed, narrowed
+from offbench.fleet.devices import FleetDevice, Work, is_timed, narrowed
 from offbench.words import counted, first_few
 
 
@@ -16,13 +16,13 @@ def _cases(works: Iterable[Work]) -> str:
     return first_few(sorted({case_label(work.case) for work in works}), 2, by="; ")
 
 
-def _fail(device: Device, works: Sequence[Work]) -> None:
+def _fail(device: FleetDevice, works: Sequence[Work]) -> None:
     for own in grouped(works, lambda work: device.readings[work].status).values():
         first = min(own, key=lambda work: case_label(work.case))
         device.problems.append(("failed", f"{_cases(own)}: {device.readings[first].note}"))
 
 
-def check_own(device: Device) -> None:
+def check_own(device: FleetDevice) -> None:
     """What needs no peers."""
     _fail(device, [work for work, reading in device.readings.items() if reading.status in FAILED])
     if hot := [w for w, reading in device.readings.items() if "heat" in reading.throttled.split()]:
@@ -32,13 +32,13 @@ def check_own(device: Device) -> None:
     ]
 
 
-def _results(device: Device) -> set[Work]:
+def _results(device: FleetDevice) -> set[Work]:
     """Without the times on the device, which a node lacks if it has no CUPTI."""
     own = device.readings.items()
     return {w for w, reading in own if reading.value is not None and w.case.metric != DEVICE_TIME}
 
 
-def check_skips(peers: Sequence[Device]) -> None:
+def check_skips(peers: Sequence[FleetDevice]) -> None:
     """A device fails a case that it skipped, if another of its model could run it."""
 
     def key(work: Work) -> tuple[object, ...]:
@@ -51,7 +51,7 @@ def check_skips(peers: Sequence[Device]) -> None:
         _fail(device, [w for w in skipped if (w in results if w.case.metric else key(w) in cases)])
 
 
-def _check_cases(alike: Sequence[Device]) -> None:
+def _check_cases(alike: Sequence[FleetDevice]) -> None:
     """Each needs every case that any of them has, and under the build that most of them have."""
     launches: dict[Work, list[int]] = {}
     for device in alike:
@@ -76,7 +76,7 @@ def _check_cases(alike: Sequence[Device]) -> None:
             device.unseen.append(f"fewer launches than its peers of {_cases(short)}")
 
 
-def check_cases(peers: Sequence[Device]) -> None:
+def check_cases(peers: Sequence[FleetDevice]) -> None:
     """Suites give a node's first GPU more cases than the rest, so the two are checked apart."""
     nodes = grouped(peers, lambda device: device.hostname)
     first = {name: min((len(d.device), d.device) for d in own)[1] for name, own in nodes.items()}
@@ -84,7 +84,9 @@ def check_cases(peers: Sequence[Device]) -> None:
         _check_cases(alike)
 
 
-def _short_nodes(devices: Sequence[Device], lost: Sequence[Device]) -> Iterator[Device]:
+def _short_nodes(
+    devices: Sequence[FleetDevice], lost: Sequence[FleetDevice]
+) -> Iterator[FleetDevice]:
     """Those with fewer devices than another node that has one of their models."""
     totals = Counter(device.hostname for device in (*devices, *lost))
     fullest = {
@@ -96,15 +98,15 @@ def _short_nodes(devices: Sequence[Device], lost: Sequence[Device]) -> Iterator[
         if totals[hostname] < totals[other]:
             said = f"a GPU is missing: it has {totals[hostname]}, and {other} has {totals[other]}"
             if any(run.is_finished is False for device in own for run in device.runs):
-                yield Device(hostname, unseen=[said])
+                yield FleetDevice(hostname, unseen=[said])
             else:
-                yield Device(hostname, problems=[("failed", said)])
+                yield FleetDevice(hostname, problems=[("failed", said)])
 
 
-def _idle_nodes(runs: Sequence[Digest], kind: str, only: Selection) -> Iterator[Device]:
+def _idle_nodes(runs: Sequence[RunReadings], kind: str, only: Selection) -> Iterator[FleetDevice]:
     """Those with no device at all, or with fewer than their driver lists. `--only` hides none."""
     found: dict[str, set[tuple[str, str]]] = {}
-    run_of: dict[str, Digest] = {}
+    run_of: dict[str, RunReadings] = {}
     for run in runs:
         for hostname in {place.hostname for place in run.uuids} - {""} or {run.name}:
             run_of[hostname] = run
@@ -120,15 +122,18 @@ def _idle_nodes(runs: Sequence[Digest], kind: str, only: Selection) -> Iterator[
             continue
         if all(its_kind not in (kind, "") for its_kind, _ in own):
             cause = f"{run.path} has no result from a GPU. Run offbench doctor there"
-            yield Device(hostname, problems=[("failed", cause)])
+            yield FleetDevice(hostname, problems=[("failed", cause)])
         elif gpus < run.gpu_count:
             listed = counted(run.gpu_count, "GPU")
-            yield Device(hostname, unseen=[f"its driver lists {listed}, and {gpus} ran"])
+            yield FleetDevice(hostname, unseen=[f"its driver lists {listed}, and {gpus} ran"])
 
 
 def node_faults(
-    runs: Sequence[Digest], devices: Sequence[Device], others: Sequence[Device], only: Selection
-) -> list[Device]:
+    runs: Sequence[RunReadings],
+    devices: Sequence[FleetDevice],
+    others: Sequence[FleetDevice],
+    only: Selection,
+) -> list[FleetDevice]:
     """A line for each node, or device of no known kind, that has something to answer for."""
     lost = [other for other in others if other.device]
     for other in others:
@@ -138,7 +143,7 @@ def node_faults(
     kind = devices[0].kind if devices else "gpu"
     every = [*others, *_short_nodes(devices, lost), *_idle_nodes(runs, kind, only)]
     merged = [
-        Device(
+        FleetDevice(
             *key,
             problems=[problem for each in own for problem in each.problems],
             unseen=[said for each in own for said in each.unseen],

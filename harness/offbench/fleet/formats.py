@@ -1,30 +1,34 @@
 """A survey as a table, as JSON and as JUnit."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from offbench.fleet.devices import Device
+from offbench.fleet.devices import FleetDevice
 from offbench.fleet.survey import Survey
 from offbench.output import junit
 from offbench.output.gate import Check, Outcome
-from offbench.output.text import Cells, Page, ratio_text, table
-from offbench.words import counted, joined
+from offbench.report.content import Block, Heading, Paragraph, Table
+from offbench.words import counted, joined, ratio_text
 
-HEADER = ("hostname", "device", "model", "ratio", "lowest in", "cases", "verdict", "note")
+_HEADER = ("hostname", "device", "model", "ratio", "lowest in", "cases", "verdict", "note")
 
 
-def _note(device: Device) -> str:
+def _note(device: FleetDevice) -> str:
     return joined(*(why for _, why in device.problems), *device.unseen, *device.remarks, by=". ")
 
 
-def _lowest(device: Device) -> str:
+def _lowest(device: FleetDevice) -> str:
     return min(device.ratios, key=device.ratios.__getitem__, default="")
 
 
-def cells(device: Device) -> Cells:
+def _cells(device: FleetDevice) -> Sequence[str]:
     ratio = ratio_text(device.ratio) if device.ratio else ""
     place = device.hostname, joined(device.kind, device.device), device.name
     return *place, ratio, _lowest(device), str(device.compared or ""), device.verdict, _note(device)
+
+
+def table(devices: Iterable[FleetDevice], title: str = "") -> Table:
+    return Table(title, _HEADER, list(map(_cells, devices)), numeric=("ratio", "cases"))
 
 
 def verdict(survey: Survey) -> str:
@@ -41,13 +45,13 @@ def method(survey: Survey) -> str:
     )
 
 
-def document(survey: Survey, page: Page) -> Iterator[str]:
-    yield page.heading(verdict(survey), 1)
-    yield from table(page, HEADER, map(cells, survey.devices), {"ratio", "cases"})
-    yield from map(page.paragraph, [*survey.notes, method(survey)])
+def document(survey: Survey) -> Iterator[Block]:
+    yield Heading(verdict(survey), 1)
+    yield table(survey.devices)
+    yield from map(Paragraph, [*survey.notes, method(survey)])
 
 
-def _record(device: Device) -> dict[str, object]:
+def _record(device: FleetDevice) -> dict[str, object]:
     return {
         "hostname": device.hostname,
         "device": device.device,
@@ -72,7 +76,7 @@ def json_text(survey: Survey) -> str:
     return json.dumps(whole, indent=2) + "\n"
 
 
-def _check(device: Device) -> Check:
+def _check(device: FleetDevice) -> Check:
     outcome = {"ok": Outcome.PASSED, "not-judged": Outcome.NOT_SEEN}.get(
         device.verdict, Outcome.FAILED
     )

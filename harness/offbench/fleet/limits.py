@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from offbench.analysis.cases import metric_label
-from offbench.analysis.digest import Reading
 from offbench.analysis.programs import DEVICE_TIME
+from offbench.analysis.readings import Reading
 from offbench.analysis.selection import COLUMNS, Selection
 from offbench.errors import UsageError
-from offbench.fleet.devices import Device, Work
+from offbench.fleet.devices import FleetDevice, Work
 from offbench.results import toml
 from offbench.words import first_few, listed
 
@@ -63,7 +63,7 @@ def read(path: Path) -> list[Limit]:
     return [_limit(f"limit {number} of {path}", table) for number, table in enumerate(tables, 1)]
 
 
-def _covered(limit: Limit, devices: Sequence[Device]) -> dict[Device, list[Work]]:
+def _covered(limit: Limit, devices: Sequence[FleetDevice]) -> dict[FleetDevice, list[Work]]:
     """For each device that the limit is meant for, its cases."""
     works = {work for device in devices for work in device.readings}
     works = {work for work in works if limit.cases.takes_case(work.case)}
@@ -82,7 +82,7 @@ def _covered(limit: Limit, devices: Sequence[Device]) -> dict[Device, list[Work]
     return covered
 
 
-def _hold(device: Device, limit: Limit, works: Sequence[Work]) -> None:
+def _hold(device: FleetDevice, limit: Limit, works: Sequence[Work]) -> None:
     device.is_held_to_limits = True
     readings = {work: device.readings[work] for work in works}
     if breaches := list(filter(None, (limit.breach(*pair) for pair in readings.items()))):
@@ -93,7 +93,7 @@ def _hold(device: Device, limit: Limit, works: Sequence[Work]) -> None:
         device.unseen.append(f"no case for {limit.origin} ran on it")
 
 
-def hold_to(limits: Sequence[Limit], devices: Sequence[Device]) -> list[str]:
+def hold_to(limits: Sequence[Limit], devices: Sequence[FleetDevice]) -> list[str]:
     """Returns a remark for each limit that is meant for other devices than these."""
     unused = []
     for limit in limits:

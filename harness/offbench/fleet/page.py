@@ -1,22 +1,21 @@
 """A survey's page: its verdict, a plot of every device, and the table."""
 
-from pathlib import Path
+from collections.abc import Iterator
 
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from offbench.fleet import formats
-from offbench.fleet.devices import Device
+from offbench.fleet.devices import FleetDevice
 from offbench.fleet.survey import Survey
 from offbench.output import html
-from offbench.output.canvas import MUTED, SMALL, Canvas, plain_style
-from offbench.project import version
-from offbench.report.content import BLUE, VERMILION
+from offbench.output.charts.canvas import MUTED, SMALL, Canvas, plain_style
+from offbench.report.content import BLUE, VERMILION, Block, Heading, Paragraph, Tone, marked
 
 _WIDTH, _LEFT, _TOP, _DEPTH, _BELOW = 330.0, 42.0, 8.0, 150.0, 38.0  # in points
 _MARKS = {"ok": ("o", BLUE), "not-judged": ("x", MUTED), "outlier": ("v", VERMILION)}
 
 
-def _mark(device: Device) -> str:
+def _mark(device: FleetDevice) -> str:
     return "outlier" if device.problems else device.verdict
 
 
@@ -42,16 +41,17 @@ def _svg(survey: Survey) -> bytes | None:
         return canvas.save("svg")
 
 
-def html_text(survey: Survey) -> str:
-    svg = _svg(survey)
+def _document(survey: Survey) -> Iterator[Block | html.Pictures]:
+    yield Paragraph(marked(f"{formats.verdict(survey)}.", Tone.STRONG))
+    yield formats.table(survey.outliers + survey.not_judged)
+    if svg := _svg(survey):
+        yield Heading("Each device's speed beside its model's")
+        yield html.Pictures([html.Picture(svg, "The ratios of the tables, in ascending order")])
+    for note in (formats.method(survey), *survey.notes):
+        yield Paragraph(marked(note, Tone.MUTED))
     rest = [device for device in survey.devices if device.verdict == "ok"]
-    return html.template(Path(__file__).with_name("page.html")).render(
-        version=version(),
-        verdict=formats.verdict(survey),
-        method=formats.method(survey),
-        notes=survey.notes,
-        plot=svg and html.image_source(svg),
-        header=formats.HEADER,
-        not_ok=list(map(formats.cells, survey.outliers + survey.not_judged)),
-        rest=list(map(formats.cells, rest)),
-    )
+    yield formats.table(rest, f"The other devices ({len(rest)})")
+
+
+def html_text(survey: Survey) -> str:
+    return html.page("fleet", formats.verdict(survey), _document(survey))

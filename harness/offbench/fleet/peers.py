@@ -12,7 +12,7 @@ from offbench.analysis.programs import DEVICE_TIME
 from offbench.analysis.sizes import size_label
 from offbench.analysis.stats import LEVEL, Array
 from offbench.fleet import populations
-from offbench.fleet.devices import Device, Work, is_timed
+from offbench.fleet.devices import FleetDevice, Work, is_timed
 from offbench.fleet.populations import LARGEST_STRAY, LEAST_NOISE, Indices, Part, median
 from offbench.words import counted, first_few, joined
 
@@ -33,14 +33,14 @@ class Group(NamedTuple):
 
 
 class Loss(NamedTuple):
-    device: Device
+    device: FleetDevice
     name: str
     size: float  # a logarithm
     in_worst: bool  # It shows in the device's worst launch, and not in its median one.
     may_be_habit: bool  # Over a quarter of the devices have such launches, among better ones.
 
 
-def _speeds(peers: Sequence[Device]) -> tuple[list[Work], Array]:
+def _speeds(peers: Sequence[FleetDevice]) -> tuple[list[Work], Array]:
     """Logarithms by work, device and launch, for the work that two devices or more did."""
     found: dict[tuple[Work, str], dict[int, Sequence[float]]] = {}
     signs = {}
@@ -109,7 +109,7 @@ class _Metric:
         return columns, Part(gaps, means, noise, self._gaps[:, columns], chance)
 
 
-def _losses(name: str, part: Part, devices: Sequence[Device], least: float) -> Iterator[Loss]:
+def _losses(name: str, part: Part, devices: Sequence[FleetDevice], least: float) -> Iterator[Loss]:
     for in_worst in (False, True)[: part.means.shape[1]]:
         if cuts := list(populations.cuts(part, least, in_worst=in_worst)):
             speeds, fast = populations.figures(part, in_worst=in_worst), cuts[-1].fast
@@ -125,7 +125,7 @@ def _ratio(gap: float) -> float:
     return math.exp(max(min(gap, 700), -700))
 
 
-def _rate(name: str, part: Part, devices: Sequence[Device], slow: set[Device]) -> None:
+def _rate(name: str, part: Part, devices: Sequence[FleetDevice], slow: set[FleetDevice]) -> None:
     """Against the median of those that are not slow."""
     speeds = populations.figures(part, in_worst=False)
     healthy = speeds[[device not in slow for device in devices]]
@@ -141,7 +141,7 @@ def _telling(losses: Sequence[Loss]) -> Loss:
     return chosen
 
 
-def _blame(device: Device, losses: dict[tuple[str, str], list[Loss]]) -> None:
+def _blame(device: FleetDevice, losses: dict[tuple[str, str], list[Loss]]) -> None:
     """A benchmark's own habit is in no other benchmark, and makes no deep dip on the device."""
     on_device = (loss for (_, m), own in losses.items() if m == DEVICE_TIME for loss in own)
     is_deep = any(loss.size > LARGEST_STRAY for loss in on_device)
@@ -156,7 +156,7 @@ def _blame(device: Device, losses: dict[tuple[str, str], list[Loss]]) -> None:
         device.problems.append(("slow", f"slow in {'some launches of ' * in_worst}{names}"))
 
 
-def compare_speeds(peers: Sequence[Device], threshold: float, fleet_size: int) -> None:
+def compare_speeds(peers: Sequence[FleetDevice], threshold: float, fleet_size: int) -> None:
     """The chance of a false alarm is shared among the models, the depths and their groups."""
     works, speeds = _speeds(peers)
     if not works:
@@ -166,7 +166,7 @@ def compare_speeds(peers: Sequence[Device], threshold: float, fleet_size: int) -
     groups = {k: _groups(joined(*k), [works[i] for i in rows]) for k, rows in metrics.items()}
     counts = Counter(group.depth for own in groups.values() for group in own)
     chance = (1 - LEVEL) / 2 * len(peers) / fleet_size / len(counts)
-    found: dict[Device, dict[tuple[str, str], list[Loss]]] = {}
+    found: dict[FleetDevice, dict[tuple[str, str], list[Loss]]] = {}
     contrasts = _contrasts(gaps)
     for key, rows in metrics.items():
         metric = _Metric(gaps[rows], contrasts)

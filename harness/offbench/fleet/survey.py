@@ -4,32 +4,33 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from offbench.analysis.cases import grouped
-from offbench.analysis.digest import Digest, run_notes
+from offbench.analysis.readings import RunReadings
 from offbench.analysis.selection import Selection
 from offbench.errors import UsageError
 from offbench.fleet import faults, limits, peers
-from offbench.fleet.devices import OUTLIERS, Device, devices_of
+from offbench.fleet.devices import OUTLIERS, FleetDevice, devices_of
 from offbench.fleet.peers import FEWEST_PEERS
+from offbench.report.document.overview import run_notes
 from offbench.words import first_few
 
 _ORDER = (*OUTLIERS, "not-judged", "ok")
 
 
 class Survey(NamedTuple):
-    devices: list[Device]  # the worst verdicts first, and the slowest first
+    devices: list[FleetDevice]  # the worst verdicts first, and the slowest first
     notes: list[str]
     threshold: float
 
     @property
-    def outliers(self) -> list[Device]:
+    def outliers(self) -> list[FleetDevice]:
         return [device for device in self.devices if device.problems]
 
     @property
-    def not_judged(self) -> list[Device]:
+    def not_judged(self) -> list[FleetDevice]:
         return [device for device in self.devices if device.verdict == "not-judged"]
 
 
-def _driver_notes(devices: Sequence[Device]) -> Iterator[str]:
+def _driver_notes(devices: Sequence[FleetDevice]) -> Iterator[str]:
     """Names each version but the most common, there and on its devices' lines."""
     known = [device for device in devices if "driver" in device.runs[-1].facts]
     versions = grouped(known, lambda device: device.runs[-1].facts["driver"])
@@ -43,7 +44,7 @@ def _driver_notes(devices: Sequence[Device]) -> Iterator[str]:
 
 
 def survey(
-    runs: Sequence[Digest], threshold: float, marks: Sequence[limits.Limit], only: Selection
+    runs: Sequence[RunReadings], threshold: float, marks: Sequence[limits.Limit], only: Selection
 ) -> Survey:
     devices, others = devices_of(runs, only)
     nodes = faults.node_faults(runs, devices, others, only)

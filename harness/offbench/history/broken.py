@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from offbench.analysis.cases import FAILED, Case, Place
-from offbench.analysis.digest import Digest
 from offbench.analysis.programs import DEVICE_TIME
+from offbench.analysis.readings import RunReadings
 from offbench.history.shapes import FEWEST_RUNS
 from offbench.history.tracks import Point
 
@@ -56,7 +56,7 @@ def experiment_of(case: Case, place: Place, *, by_node: bool) -> Experiment:
     return Experiment(case._replace(metric=""), place.family, place.device, node)
 
 
-def _has_lost_device(run: Digest, place: Place, *, is_overdue: bool) -> bool:
+def _has_lost_device(run: RunReadings, place: Place, *, is_overdue: bool) -> bool:
     """Whether the run lacks the device, though it is of that config and node or has none at all."""
     of_node = [other for other in run.uuids if other.hostname == place.hostname]
     others = of_node or list(run.uuids)
@@ -74,7 +74,9 @@ def _is_overdue(due: Sequence[int], had: Sequence[int]) -> bool:
     return len(due) - 1 - positions[-1] > min(gaps[-2:], default=0)
 
 
-def _absences(runs: Sequence[Digest], points: Sequence[Point]) -> Iterator[tuple[int, Trouble]]:
+def _absences(
+    runs: Sequence[RunReadings], points: Sequence[Point]
+) -> Iterator[tuple[int, Trouble]]:
     """The runs that lack a case that had run. Those of other suites never had to have it."""
     had = {point.run: point for point in points}
     ran = [point.run for point in points if point.reading.status != "skipped"]
@@ -96,7 +98,7 @@ def _absences(runs: Sequence[Digest], points: Sequence[Point]) -> Iterator[tuple
 
 
 def broken_in(
-    runs: Sequence[Digest], series: Sequence[tuple[Case, list[Point]]], *, by_node: bool
+    runs: Sequence[RunReadings], series: Sequence[tuple[Case, list[Point]]], *, by_node: bool
 ) -> dict[Experiment, Broken]:
     """A failure with no metric may stand for any case of its program, under another name."""
     places: dict[Experiment, Place] = {}

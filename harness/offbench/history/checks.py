@@ -7,8 +7,7 @@ from offbench.history import tables
 from offbench.history.broken import MISSING, Broken, Experiment
 from offbench.history.changes import Change, History
 from offbench.output.gate import Check, Outcome
-from offbench.output.text import ratio_text
-from offbench.words import joined
+from offbench.words import joined, ratio_text
 
 _ORDER = (Outcome.FAILED, Outcome.NOT_SEEN, Outcome.PASSED, Outcome.SKIPPED)
 

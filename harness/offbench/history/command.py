@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from offbench.analysis.digest import digests
+    from offbench.analysis.readings import read_runs
     from offbench.analysis.runs import files_of, named
     from offbench.history import page, tables
     from offbench.history.changes import history_of
@@ -45,16 +45,16 @@ def main(args: argparse.Namespace) -> int:
         )
     html.check_page(args.output, [file for path, _ in runs for file in files_of(path)])
     with progress.through(runs, "reading runs") as each:
-        read = digests(each, selection.asked_for(args))
+        read = read_runs(each, selection.asked_for(args))
     history = history_of(read, args.threshold)
     checks = checks_of(history)
     if args.format == "table":
-        write(tables.document(history, terminal()), args.format)
+        write(terminal().render(tables.document(history)), args.format)
     elif args.format == "json":
         write([tables.json_text(history)], args.format)
     else:
         notes = {"notes": joined(*history.notes)} if history.notes else {}
         write([junit.document("offbench history", [("history", checks, notes)])], args.format)
-    html.save(args.output, page.html_text(history).encode(errors="replace"))
+    html.save_page(args.output, page.html_text(history))
     print(f"Wrote {args.output}", file=sys.stderr)
     return conclude("history", checks) if args.fail_slower else 0

@@ -1,7 +1,6 @@
 """A history's page: a plot of each case that changed most, and of each benchmark as a whole."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +12,9 @@ from offbench.analysis.stats import Array
 from offbench.history import tables
 from offbench.history.changes import Change, Curve, History
 from offbench.output import html
-from offbench.output.canvas import FONT, LEADING, MUTED, SMALL, Canvas, plain_style, wrapped
-from offbench.output.text import ratio_text
-from offbench.project import version
-from offbench.report.content import PALETTE
-from offbench.words import counted, joined
+from offbench.output.charts.canvas import FONT, LEADING, MUTED, SMALL, Canvas, plain_style, wrapped
+from offbench.report.content import BLUE, ORANGE, Block, Heading, Paragraph, Table, Tone, marked
+from offbench.words import counted, joined, ratio_text
 
 MOST_PLOTS = 24  # of each kind
 
@@ -41,9 +38,9 @@ def _svg(plot: Plot, history: History) -> bytes:
     canvas.paragraph(4, below_title, subtitle, SMALL, color=MUTED)
     axes = canvas.axes(_LEFT, top, _WIDTH - _LEFT - 10, _DEPTH)
     numbers = np.array(plot.runs) + 1
-    axes.plot(numbers, plot.values, "o", color=PALETTE[0], markersize=2.5)
+    axes.plot(numbers, plot.values, "o", color=BLUE, markersize=2.5)
     if plot.fitted is not None:
-        axes.plot(numbers, plot.fitted, color=PALETTE[1], linewidth=1.4)
+        axes.plot(numbers, plot.fitted, color=ORANGE, linewidth=1.4)
     # The axis spans the threshold at least, so that noise does not look like a change.
     middle, (low, high) = float(np.median(plot.values)), axes.get_ylim()
     reach = 1 + history.threshold
@@ -85,25 +82,36 @@ def _benchmark_plots(history: History) -> Iterator[Plot]:
         yield Plot(f"{benchmark}, {where}", subtitle, np.flatnonzero(counts).tolist(), means)
 
 
-def html_text(history: History) -> str:
-    changed = grouped(history.changes, lambda change: change.curve).items()
-    sections = {
-        "The cases that changed": [_change_plot(history, *pair) for pair in changed],
-        "Each benchmark as a whole": list(_benchmark_plots(history)),
-    }
+def _gallery(
+    history: History, title: str, plots: Sequence[Plot]
+) -> Iterator[Block | html.Pictures]:
+    if not plots:
+        return
+    yield Heading(title)
+    if len(plots) > MOST_PLOTS:
+        cut = f"The {MOST_PLOTS} largest of {len(plots)}. --only picks others."
+        yield Paragraph(marked(cut, Tone.MUTED))
     with plain_style():
-        drawn = {
-            title: [(plot, html.image_source(_svg(plot, history))) for plot in plots[:MOST_PLOTS]]
-            for title, plots in sections.items()
-            if plots
-        }
-    return html.template(Path(__file__).with_name("page.html")).render(
-        version=version(),
-        span=tables.span(history),
-        verdict=tables.verdict(history),
-        breakage=tables.breakage(history),
-        history=history,
-        drawn=drawn,
-        totals={title: len(plots) for title, plots in sections.items()},
-        tables=tables.tables(history),
-    )
+        shown = plots[:MOST_PLOTS]
+        pictures = [html.Picture(_svg(p, history), f"{p.title}; {p.subtitle}") for p in shown]
+    yield html.Pictures(pictures)
+
+
+def _document(history: History) -> Iterator[Block | html.Pictures]:
+    if breakage := tables.breakage(history):
+        yield Paragraph(marked(breakage, Tone.WARNING))
+        yield tables.broken_table(history)
+    yield Paragraph(marked(tables.verdict(history), Tone.STRONG))
+    yield from (Paragraph(marked(note, Tone.MUTED)) for note in history.notes)
+    changed = grouped(history.changes, lambda change: change.curve).items()
+    plots = [_change_plot(history, *pair) for pair in changed]
+    yield from _gallery(history, "The cases that changed", plots)
+    yield from _gallery(history, "Each benchmark as a whole", list(_benchmark_plots(history)))
+    yield Heading("Tables")
+    yield from tables.change_tables(history)
+    runs = [(str(n), run.name, str(run.started or "")) for n, run in enumerate(history.runs, 1)]
+    yield Table("The runs, as the plots number them", ("number", "run", "started"), runs)
+
+
+def html_text(history: History) -> str:
+    return html.page("history", tables.span(history), _document(history))

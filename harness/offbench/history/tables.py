@@ -2,15 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from offbench.analysis.cases import PLACE_COLUMNS, Place, case_label, grouped
 from offbench.history.broken import NO_DEVICE, Broken, Experiment
 from offbench.history.changes import Change, History
-from offbench.output.text import Cells, Page, figure_text, ratio_text, table
-from offbench.words import counted, joined
-
-Table = tuple[str, Cells, list[Cells]]  # its title, header and rows
+from offbench.report.content import Block, Heading, Paragraph, Table
+from offbench.words import counted, figure_text, joined, ratio_text
 
 
 def where(history: History, place: Place) -> str:
@@ -44,7 +43,7 @@ def _remark(history: History, change: Change) -> str:
     return "one run so far" * lone
 
 
-def _change_cells(history: History, change: Change) -> Cells:
+def _change_cells(history: History, change: Change) -> Sequence[str]:
     case = change.curve.case
     return (
         *(case_label(case), case.metric, where(history, change.curve.place)),
@@ -54,7 +53,7 @@ def _change_cells(history: History, change: Change) -> Cells:
     )
 
 
-def _coincidences(history: History) -> Iterator[Cells]:
+def _coincidences(history: History) -> Iterator[Sequence[str]]:
     steps = (change for change in history.changes if change.shape.kind == "step")
     for run, own in sorted(grouped(steps, lambda change: change.ends[1].run).items()):
         found = (pair for change in own for pair in history.differences(change).items())
@@ -67,43 +66,27 @@ def _in_order(history: History) -> list[tuple[Experiment, Broken]]:
     return sorted(history.broken.items(), key=lambda pair: pair[1].state)
 
 
-def _broken_cells(history: History, key: Experiment, broken: Broken) -> Cells:
+def _broken_cells(history: History, key: Experiment, broken: Broken) -> Sequence[str]:
     case = case_label(key.case), where(history, broken.place)
     return *case, broken.state, nights(history, broken), broken.latest.note
 
 
-def tables(history: History) -> list[Table]:
-    """Those that have rows."""
-    every: list[Table] = [
-        (
-            "What broke",
-            ("case", "where", "state", "runs", "latest"),
-            [_broken_cells(history, *pair) for pair in _in_order(history)],
-        ),
-        (
-            "What changed, largest first",
-            (
-                "case",
-                "metric",
-                "where",
-                "kind",
-                "run",
-                "before",
-                "after",
-                "unit",
-                "ratio",
-                "verdict",
-                "note",
-            ),
-            [_change_cells(history, change) for change in history.changes],
-        ),
-        (
-            "What else changed at a step",
-            ("run", "differs", "before", "after"),
-            [*_coincidences(history)],
-        ),
+def broken_table(history: History) -> Table:
+    rows = [_broken_cells(history, *pair) for pair in _in_order(history)]
+    return Table("What broke", ("case", "where", "state", "runs", "latest"), rows)
+
+
+def change_tables(history: History) -> list[Table]:
+    header = (
+        *("case", "metric", "where", "kind", "run", "before", "after"),
+        *("unit", "ratio", "verdict", "note"),
+    )
+    changes = [_change_cells(history, change) for change in history.changes]
+    others = list(_coincidences(history))
+    return [
+        Table("What changed, largest first", header, changes, numeric=("before", "after", "ratio")),
+        Table("What else changed at a step", ("run", "differs", "before", "after"), others),
     ]
-    return [each for each in every if each[2]]
 
 
 def span(history: History) -> str:
@@ -131,14 +114,12 @@ def verdict(history: History) -> str:
     )
 
 
-def document(history: History, page: Page) -> Iterator[str]:
-    yield page.heading(span(history), 1)
-    for title, header, rows in tables(history):
-        yield page.heading(title, 2)
-        yield from table(
-            page, header, rows, {"ratio"} | ({"before", "after"} if "ratio" in header else set())
-        )
-    yield from map(page.paragraph, [*history.notes, joined(breakage(history), verdict(history))])
+def document(history: History) -> Iterator[Block]:
+    yield Heading(span(history), 1)
+    for table in (broken_table(history), *change_tables(history)):
+        if table.rows:
+            yield from (Heading(table.title), replace(table, title=""))
+    yield from map(Paragraph, [*history.notes, joined(breakage(history), verdict(history))])
 
 
 def _change_record(history: History, change: Change) -> dict[str, object]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from offbench.analysis.cases import Case, Place, grouped
-from offbench.analysis.digest import Digest, Reading
+from offbench.analysis.readings import Reading, RunReadings
 
 # What a place must share with a track's latest, from the closest match to the loosest.
 _LIKENESS = (
@@ -51,7 +51,7 @@ def _lineage(place: Place, benchmark: str) -> tuple[str, ...]:
     return benchmark, place.family, place.device, place.kind, place.name
 
 
-def series_of(runs: Sequence[Digest]) -> list[tuple[Case, list[Point]]]:
+def series_of(runs: Sequence[RunReadings]) -> list[tuple[Case, list[Point]]]:
     """Each case's points on each track, in the order of the runs."""
     lineages: dict[tuple[str, ...], list[Track]] = {}
     for number, run in enumerate(runs):

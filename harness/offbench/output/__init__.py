@@ -1,1 +1,1 @@
-"""The forms of output that several commands share."""
+"""Rendering documents for a terminal, as Markdown, as HTML and as JUnit; and a gate's exit code."""

@@ -1,30 +1,50 @@
-"""Writing an HTML page, without ever losing a file that is already there."""
+"""Renders a document as an HTML page, and saves it without ever losing a file that is there."""
 
 import base64
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 
 from offbench.errors import OffbenchError, UsageError
+from offbench.project import version
+from offbench.report.content import Block, pieces_of
 
 
-def template(path: Path) -> jinja2.Template:
-    """It escapes all text, and may extend `frame.html`, which lies here."""
+class Picture(NamedTuple):
+    svg: bytes
+    description: str  # for readers who can't see it
+
+    @property
+    def source(self) -> str:
+        return "data:image/svg+xml;base64," + base64.b64encode(self.svg).decode()
+
+
+class Pictures(NamedTuple):
+    """The one kind of block that only a page can show."""
+
+    pictures: Sequence[Picture]
+
+
+def fill(template: str, **values: object) -> str:
+    """One of the files in `templates/`, with all text escaped."""
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([path.parent, Path(__file__).parent]),
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return templates.get_template(path.name)
+    templates.globals.update(version=version(), pieces_of=pieces_of, type=type)
+    return templates.get_template(template).render(values)
 
 
-def image_source(svg: bytes) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+def page(kind: str, subject: str, document: Iterable[Block | Pictures]) -> str:
+    """A whole page of that kind, such as `history`."""
+    return fill("document.html", kind=kind, subject=subject, document=document)
 
 
 def check_page(page: Path, inputs: Sequence[Path]) -> None:
@@ -41,6 +61,10 @@ def check_page(page: Path, inputs: Sequence[Path]) -> None:
         problem = "permission is denied"
     if problem:
         raise UsageError(f"can't write {page}: {problem}. Name another file with -o.")
+
+
+def save_page(path: Path, text: str) -> None:
+    save(path, text.encode(errors="replace"))
 
 
 def save(path: Path, data: bytes) -> None:

@@ -1,1 +1,1 @@
-"""The HTML report: findings in plain sentences, figures, statuses and the machine."""
+"""What a run has to tell its reader, as one document that `summary` and `report` render."""

@@ -14,7 +14,8 @@ from offbench.analysis.threshold import DEFAULT_THRESHOLD
 from offbench.errors import UsageError
 
 if TYPE_CHECKING:
-    from offbench.analysis.digest import Digest
+    from offbench.analysis.readings import RunReadings
+    from offbench.analysis.runs import Results
 
 MOST_REPEATS = 4  # of one case, in runs or on nodes, that a report sets side by side
 
@@ -40,7 +41,7 @@ def _default_output(runs: Sequence[Path]) -> Path:
     return runs[0] / "report.html" if runs[0].is_dir() else runs[0].with_suffix(".html")
 
 
-def _repeats(runs: Sequence[Digest]) -> tuple[int, int]:
+def _repeats(runs: Sequence[RunReadings]) -> tuple[int, int]:
     """The most times that a case was measured, and the most nodes that it was measured on."""
     times: Counter[object] = Counter()
     nodes: dict[object, set[str]] = {}
@@ -57,14 +58,14 @@ def _repeats(runs: Sequence[Digest]) -> tuple[int, int]:
     return max(times.values(), default=0), max(map(len, nodes.values()), default=0)
 
 
-def _history_page(runs: Sequence[Digest]) -> str:
+def _history_page(runs: Sequence[RunReadings]) -> str:
     from offbench.history.changes import history_of
     from offbench.history.page import html_text
 
     return html_text(history_of(runs, DEFAULT_THRESHOLD))
 
 
-def _fleet_page(runs: Sequence[Digest]) -> str:
+def _fleet_page(runs: Sequence[RunReadings]) -> str:
     from offbench.fleet.page import html_text
     from offbench.fleet.survey import survey
 
@@ -76,12 +77,12 @@ def _fleet_page(runs: Sequence[Digest]) -> str:
 
 def _view_of_many(paths: Sequence[Path]) -> tuple[str, str] | None:
     """`history` or `fleet`, and its page. None if the runs are few, or it can't judge them."""
-    from offbench.analysis.digest import digests
+    from offbench.analysis.readings import read_runs
     from offbench.analysis.runs import named
     from offbench.output import progress
 
     with progress.through(named(paths), "reading runs") as each:
-        runs = digests(each, EVERYTHING)
+        runs = read_runs(each, EVERYTHING)
     times, nodes = _repeats(runs)
     if times <= MOST_REPEATS:
         return None
@@ -92,32 +93,57 @@ def _view_of_many(paths: Sequence[Path]) -> tuple[str, str] | None:
         return None
 
 
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        message = f"can't make the folder {folder}: {error.strerror}. Give --figures another."
+        raise UsageError(message) from error
+
+
+def _check_page(runs: Sequence[Path], page: Path) -> None:
+    from offbench.analysis.runs import files_of
+    from offbench.output import html
+
+    html.check_page(page, inputs=[file for run in runs for file in files_of(run)])
+
+
+def _write(runs: Sequence[Results], page: Path, figures: Path | None = None) -> None:
+    from offbench.output import html
+    from offbench.output.report import html_text, save_charts
+    from offbench.report.document import report_of
+
+    if figures:
+        _make_folder(figures)
+    report = report_of(runs)
+    html.save_page(page, html_text(report))
+    if figures:
+        save_charts(report, figures)
+
+
 def write_report(runs: Sequence[Path], page: Path) -> None:
     """Writes the page that sets these run folders or CSVs side by side."""
     from offbench.analysis.runs import load
-    from offbench.report.page import check_output, write_page
 
-    loaded = load(runs)
-    check_output(runs, page)
-    write_page(loaded, page)
+    _check_page(runs, page)
+    _write(load(runs), page)
 
 
 def main(args: argparse.Namespace) -> int:
     from offbench.analysis.runs import load
     from offbench.output import html
-    from offbench.report.page import check_output, write_page
 
     output = args.output or _default_output(args.runs)
     loaded = load(args.runs) if len(args.runs) <= MOST_REPEATS else []
-    check_output(args.runs, output)
+    _check_page(args.runs, output)
     nodes = {row.hostname for run in loaded for row in run.rows}
     may_be_many = not loaded or len(nodes) > MOST_REPEATS
     if may_be_many and not args.figures and (view := _view_of_many(args.runs)):
         name, page = view
-        html.save(output, page.encode(errors="replace"))
+        html.save_page(output, page)
         print(f"Wrote {output}, as a {name}: see offbench {name} --help.", file=sys.stderr)
         return 0
-    write_page(loaded or load(args.runs), output, args.figures)
+    _write(loaded or load(args.runs), output, args.figures)
     also = f" and the figures in {args.figures}" if args.figures else ""
     print(f"Wrote {output}{also}", file=sys.stderr)
     return 0

@@ -1,26 +1,107 @@
-"""What a section of the report is made of. Every string here is plain text, never markup."""
+"""What documents are made of: blocks of text, tables, charts, findings and the report's sections.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import Enum
+Every string here is plain text, never markup. `offbench.output` renders them.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from offbench.analysis.cases import Place, grouped, kind_rank, where
+from offbench.analysis.peaks import is_past_peak
 from offbench.findings import Figure, size_of
 from offbench.findings import by_place as by_place
+from offbench.findings.ranking import Ranking
+from offbench.results.row import Row
 from offbench.words import bytes_text as bytes_text
 from offbench.words import counted as counted
+from offbench.words import first_few, number
 from offbench.words import listed as listed
 from offbench.words import percent as percent
 from offbench.words import sentence as sentence
 
-# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-SKY, PURPLE, BLACK, GREY = "#56B4E9", "#CC79A7", "#222222", "#999999"
-PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, BLACK, GREY)
+# Places in the renderer's palette. A panel's `colour` may also be any that Matplotlib knows.
+BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, BLACK, GREY = PALETTE = tuple(
+    f"C{n}" for n in range(8)
+)
+DARK_GREY = "C8"
 
 INTERVALS = "Whiskers span the launches, or the median's 95% interval where there was one launch."
 WORTH_ADVICE = 1.5  # times: beyond the noise between two launches
+
+
+class Tone(StrEnum):
+    """Why some text stands out. Each renderer has a look for it."""
+
+    STRONG = auto()
+    MUTED = auto()
+    ACCENT = auto()
+    GOOD = auto()
+    WARNING = auto()
+    BAD = auto()
+
+
+Piece = tuple[str, Tone | None]
+
+
+class _Marked(str):
+    pieces: Sequence[Piece]
+
+
+def pieces_of(text: str) -> Sequence[Piece]:
+    return text.pieces if isinstance(text, _Marked) else [(text, None)]
+
+
+def _of_pieces(pieces: Sequence[Piece]) -> str:
+    text = _Marked("".join(piece for piece, _ in pieces))
+    text.pieces = pieces
+    return text
+
+
+def marked(text: str, tone: Tone) -> str:
+    """The same string, which also carries a tone."""
+    return _of_pieces([(text, tone)])
+
+
+def spaced(*texts: str) -> str:
+    """Joins those that are not empty with spaces, and keeps their tones."""
+    each = ([(" ", None), *pieces_of(text)] for text in texts if text)
+    return _of_pieces([piece for pieces in each for piece in pieces][1:])
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 2
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Items:
+    """A list. Each entry has a label, such as a bullet, a number or a name, and a text."""
+
+    title: str
+    entries: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A heading may have several lines. `numeric` has the headings of the columns of figures."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+    numeric: Collection[str] = ()
+
+
+Block = Heading | Paragraph | Items | Table  # A document is a sequence of these.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,14 +149,6 @@ class Chart:
     caption: str = ""
 
 
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    caption: str = ""
-
-
 class Finding(NamedTuple):
     """A sentence or two. It is shown under the name of its place, and so leaves that out."""
 
@@ -114,6 +187,14 @@ def leading(findings: Sequence[Finding], each: int = 1) -> list[Finding]:
     return list(dict.fromkeys([*findings[:each], *others]))
 
 
+class Display(Enum):
+    """How much of the report a section gets."""
+
+    FULL = auto()  # Every headline is on the first screen, and every chart is drawn.
+    OPEN = auto()  # Its headlines and charts are shown as far as there is room.
+    FOLDED = auto()  # Likewise, and among many programs its details are shown only on request.
+
+
 @dataclass(frozen=True)
 class Section:
     """One program's part. Its `headlines` are by default `leading`'s."""
@@ -123,11 +204,17 @@ class Section:
     charts: Sequence[Chart] = ()
     tables: Sequence[Table] = ()
     headlines: Sequence[Finding] | None = None
+    _: KW_ONLY
+    display: Display = Display.FULL
     advice: Sequence[Advice] = ()
     answers: Mapping[Question, str] = field(default_factory=dict)
+    ranking: Ranking | None = None  # of its main metric, which the scoreboard takes
+    # A terminal has no charts, and only the headlines of the findings. It shows these too.
+    terminal_tables: Sequence[Table] = ()
+    terminal_findings: Sequence[Finding] = ()
 
     @property
-    def opening(self) -> Sequence[Finding]:
+    def top_findings(self) -> Sequence[Finding]:
         return leading(self.findings) if self.headlines is None else self.headlines
 
     @property
@@ -135,7 +222,7 @@ class Section:
         """With the headlines that no finding starts with."""
         apart = [
             line
-            for line in self.opening
+            for line in self.top_findings
             if not any(
                 f.place == line.place and f.text.startswith(line.text) for f in self.findings
             )
@@ -159,3 +246,17 @@ def under_places(said: Iterable[tuple[str, Finding]]) -> dict[str, dict[str, lis
         name = where(place) + f" on {place.hostname}" * several_nodes if place else ""
         groups.setdefault(name, {}).setdefault(label, []).append(text)
     return groups
+
+
+def past_peak_warning(rows: Iterable[Row]) -> Iterator[str]:
+    """One sentence with each benchmark's highest impossible rate, if there is any."""
+    highest: dict[str, tuple[float, str]] = {}
+    for row in filter(is_past_peak, rows):
+        highest[row.benchmark] = max(
+            highest.get(row.benchmark, (0, "")), (row.value or 0, row.unit)
+        )
+    if named := [f"{name} at {number(rate)} {unit}" for name, (rate, unit) in highest.items()]:
+        yield (
+            "Far past the device's peak, and so not to be believed: "
+            f"{first_few(named, 3)}. Check the count of bytes or operations."
+        )

@@ -1,20 +1,18 @@
 """`offbench scaling`."""
 
 import argparse
-import textwrap
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from offbench.analysis.projection import model, table
-from offbench.analysis.projection.inputs import AS_IN_MPI_MATMUL, Input, Inputs, inputs_of
-from offbench.analysis.projection.verdict import verdict
+from offbench.analysis.projection import model
 from offbench.analysis.sizes import dimensions, size_label
 from offbench.errors import UsageError
 from offbench.findings import figures
-from offbench.words import printable
+from offbench.findings.projection import AS_IN_MPI_MATMUL, Input, Inputs, inputs_of
+from offbench.report.content import Block, Items, Paragraph
+from offbench.report.sections import projection
 
-WIDEST = 200  # so that a narrow terminal cuts no figure short
 FIGURES = {
     "gflops": "one GPU's kernel speed, in GFLOP/s",
     "latency": "a link's latency, in microseconds",
@@ -42,7 +40,10 @@ def _shape(text: str) -> model.Shape:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("runs", nargs="*", type=Path, metavar="RUN", help="run folders or CSVs")
     parser.add_argument(
-        "--size", type=_shape, default=str(table.SIDE), help="N or MxNxK (default: %(default)s)"
+        "--size",
+        type=_shape,
+        default=str(projection.SIDE),
+        help="N or MxNxK (default: %(default)s)",
     )
     parser.add_argument("--type", choices=list(model.ELEMENT_BYTES), default="f64")
     parser.add_argument(
@@ -63,7 +64,7 @@ def _inputs(args: argparse.Namespace) -> Inputs:
     measured = inputs_of(found, args.type, [args.variant] if args.variant else AS_IN_MPI_MATMUL)
     given = {name: getattr(args, name) for name in FIGURES}
     inputs = replace(measured, is_of_a_cpu=measured.is_of_a_cpu and not args.gflops)
-    replaced: dict[str, Any] = {k: Input(v, "given") for k, v in given.items() if v}
+    replaced: dict[str, Any] = {k: Input(v) for k, v in given.items() if v}
     return replace(inputs, **replaced)
 
 
@@ -83,26 +84,19 @@ def _refusal(inputs: Inputs, args: argparse.Namespace) -> UsageError:
 
 
 def main(args: argparse.Namespace) -> int:
-    from rich.console import Console
-    from rich.table import Column, Table
+    from offbench.output.text import terminal
 
     inputs = _inputs(args)
     machine = inputs.machine()
     if not machine or not (inputs.no_link or (inputs.latency and inputs.bandwidth)):
         raise _refusal(inputs, args)
     size = size_label("x".join(map(str, args.size)))
-    print(f"PROJECTION, not a measurement: SUMMA at {size} in {args.type}, from")
-    for line in inputs.lines():
-        print("  " + printable(line))
-    header, rows, legend = (
-        (table.HEADER, table.projected_rows, table.LEGEND)
-        if inputs.bandwidth
-        else (table.NEEDS_HEADER, table.needed_rows, table.NEEDS_LEGEND)
-    )
-    grid = Table(*(Column(name, justify="right") for name in header), box=None, pad_edge=False)
-    for row in rows(args.size, args.type, machine):
-        grid.add_row(*row)
-    Console(width=WIDEST).print("", grid)
-    print(f"\n{textwrap.fill(legend, 80)}")
-    print(f"\nVerdict: {verdict(args.size, args.type, inputs)}")
+    title = f"PROJECTION, not a measurement: SUMMA at {size} in {args.type}, from"
+    table = projection.speeds_table if inputs.bandwidth else projection.links_table
+    document: list[Block] = [
+        Items(title, [("-", source) for source in projection.sources(inputs)]),
+        table(args.size, args.type, machine),
+        Paragraph(f"Verdict: {projection.verdict(args.size, args.type, inputs)}"),
+    ]
+    print("".join(terminal().render(document)).rstrip())
     return 0

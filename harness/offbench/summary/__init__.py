@@ -1,1 +1,1 @@
-"""The summary in the terminal: tables, findings, and what was skipped or failed."""
+"""The report in a terminal: one screen, and then any details wanted."""

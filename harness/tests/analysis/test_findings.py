@@ -5,11 +5,14 @@ import sys
 
 import pytest
 import support
+from report.wording import carries
 
 from offbench import findings
-from offbench.analysis.crossover import crossovers
+from offbench.analysis.cases import failures
+from offbench.analysis.sizes import size_label
 from offbench.findings import order
-from offbench.report.sections.matmul import ladder
+from offbench.findings.crossover import crossovers
+from offbench.report.sections.matmul import ladder, section
 from offbench.results.row import Row
 
 
@@ -28,11 +31,11 @@ def row(variant, n, value, kind="gpu", **columns):
 
 
 def sweep(speeds, kind="gpu", variant="tuned"):
-    """Figures of a device with these speeds, transfers included, and a CPU that always makes 10."""
+    """Rows of a device with these speeds, transfers included, and a CPU that always makes 10."""
     rows = [row("host-tuned", n, 10, "host") for n in speeds]
     rows += [row(variant, n, 1000, kind) for n in speeds]
     rows += [row(variant, n, v, kind, metric="gflops_with_transfer") for n, v in speeds.items()]
-    return findings.figures(rows)
+    return rows
 
 
 def test_a_figure_is_the_median_and_range_of_its_launches():
@@ -44,7 +47,7 @@ def test_a_figure_is_the_median_and_range_of_its_launches():
 def test_a_case_that_was_wrong_once_has_no_figure():
     rows = [row("tuned", 8, 5), row("tuned", 8, None, status="wrong", launch=2)]
     assert findings.figures(rows) == []
-    assert [failure.status for failure in findings.failures(rows * 2)] == ["wrong"]
+    assert [failure.status for failure in failures(rows * 2)] == ["wrong"]
 
 
 def test_the_best_variant_is_not_a_library_and_is_set_against_its_own_config():
@@ -73,18 +76,18 @@ def test_the_ladder_takes_no_share_of_a_library_that_is_all_but_idle():
 @pytest.mark.parametrize(
     ("speeds", "wins_from", "words"),
     [
-        ({64: 1, 128: 7, 256: 14, 512: 50}, 256, "from n = 256 (not at 128)"),
-        ({64: 20, 128: 7, 256: 14}, 256, "from n = 256 (not at 128)"),
-        ({128: 9.6, 256: 11, 512: 50}, 512, "from n = 512 (level, within noise, at 256)"),
-        ({64: 20, 128: 30}, 64, "the smallest size that both ran"),
-        ({64: 20, 128: 7}, None, "does not beat the CPU at n = 128"),
-        ({64: 20, 128: 10}, None, "is level, within noise, with the CPU at n = 128"),
+        ({64: 1, 128: 7, 256: 14, 512: 50}, 256, ["256", "not", "128"]),
+        ({64: 20, 128: 7, 256: 14}, 256, ["256", "not", "128"]),
+        ({128: 9.6, 256: 11, 512: 50}, 512, ["512", "level", "256"]),
+        ({64: 20, 128: 30}, 64, ["64", "smallest"]),
+        ({64: 20, 128: 7}, None, ["not beat", "128"]),
+        ({64: 20, 128: 10}, None, ["level", "128"]),
     ],
 )
 def test_the_gpu_wins_from_the_size_after_its_last_loss(speeds, wins_from, words):
-    (crossover,) = crossovers(sweep(speeds))
+    (crossover,) = crossovers(findings.figures(sweep(speeds)))
     assert crossover.wins_from == wins_from
-    assert words in crossover.verdict
+    assert carries(section(sweep(speeds)).headlines[-1].text, *words)
 
 
 @pytest.mark.parametrize(
@@ -99,17 +102,42 @@ def test_a_small_lead_counts_only_where_the_launches_agree(launches, lead):
 
 def test_a_best_that_leaves_the_standard_says_so_and_gives_the_standards_best():
     speeds = {"tuned": 104, "openacc": 60, "blocked": 40, "collapse": 9, "cublas": 100}
-    found = findings.figures([row(name, 64, speed, unit="GF") for name, speed in speeds.items()])
-    assert list(ladder(found).verdicts(found))[1] == (
-        "That is OpenMP with inline PTX and, under Clang, ompx_bare. In standard OpenMP, "
-        "“blocked” at n = 64 has 40.0 GF in f32 (40% of cuBLAS)."
-    )
-    assert len(list(ladder(found[2:]).verdicts(found[2:]))) == 1
+    rows = [row(name, 64, speed, unit="GF") for name, speed in speeds.items()]
+    assert carries(section(rows).headlines[1].text, "PTX", "blocked", "40.0", "40%")
+    assert not any("PTX" in finding.text for finding in section(rows[2:]).headlines)
+
+
+@pytest.mark.parametrize(
+    ("variant", "own", "label", "threads", "share"),
+    [
+        ("host-tuned", {"threads": 16}, "OpenBLAS", 16, 0.5),
+        ("host-tuned", {"threads": 16}, "OpenBLAS", 1, None),
+        ("host-tuned", {"threads": 1}, "OpenBLAS", 16, None),
+        ("blocked", {"threads": 1, "teams": 16}, "OpenBLAS", 16, 0.5),
+        ("host-serial", {"threads": 1}, "OpenBLAS", 16, 0.5),
+        ("host-tuned", {}, "OpenBLAS", 1, 0.5),
+        ("host-tuned", {"threads": 16}, "OpenBLAS", None, 0.5),
+        ("parallel", {"threads": 16}, "a user's plain loop", 1, 0.5),
+    ],
+)
+def test_a_share_of_openblas_needs_equal_threads(variant, own, label, threads, share):
+    rows = [row(variant, 64, 5, "host", **own)]
+    rows += [row("library", 64, 10, "host", threads=threads, reference=label)]
+    found = findings.figures(rows)
+    assert ladder(found).share(found[0]) == ladder(found).fair_share(found[0]) == share
+    (said,) = section(rows).headlines
+    assert carries(said.text, "OpenBLAS", f"{threads} thread") == (share is None)
+
+
+def test_another_configs_openblas_stands_in_if_its_threads_match():
+    rows = [row("host-tuned", 64, 5, "host", threads=16), row("openblas", 64, 1, "host", threads=1)]
+    found = findings.figures([*rows, row("openblas", 64, 10, "host", threads=16, config="gcc")])
+    assert ladder(found).share(found[0]) == 0.5
 
 
 def test_neither_an_emulated_device_nor_cublas_gives_a_crossover():
-    assert crossovers(sweep({64: 1, 128: 50}, kind="emulated")) == []
-    assert crossovers(sweep({64: 1, 128: 50}, variant="cublas")) == []
+    assert crossovers(findings.figures(sweep({64: 1, 128: 50}, kind="emulated"))) == []
+    assert crossovers(findings.figures(sweep({64: 1, 128: 50}, variant="cublas"))) == []
 
 
 def test_all_devices_together_give_no_crossover():
@@ -121,23 +149,16 @@ def test_all_devices_together_give_no_crossover():
     ("size", "label"), [("8x8x8", "n = 8"), ("8x4x8", "8x4x8"), ("4096", "4096"), ("axb", "axb")]
 )
 def test_size_labels(size, label):
-    assert findings.size_label(size) == label
+    assert size_label(size) == label
 
 
-def test_every_compiler_on_a_gpu_has_its_findings_in_the_summary():
-    done = support.run(
-        sys.executable, support.ROOT / "offbench", "summary", "--all", support.REFERENCE
-    )
+def test_every_compiler_on_a_gpu_has_its_findings_even_in_an_ascii_terminal():
+    command = [sys.executable, support.ROOT / "offbench", "summary", "--all"]
+    done = support.run(*command, support.REFERENCE, env={"PYTHONIOENCODING": "ascii"})
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.isascii()
     blocks = re.findall(r"^Findings on GPU 0 .*\n((?:.+\n)+)", done.stdout, re.MULTILINE)
     assert len(blocks) == 5
     for block in blocks:
         programs = {line.split()[0] for line in block.splitlines() if line[0] != " "}
         assert programs >= {"matmul", "footprint", "overhead", "scratch", "stream", "transfer"}
-
-
-def test_a_terminal_that_has_only_ascii_still_gets_the_summary():
-    command = [sys.executable, support.ROOT / "offbench", "summary", "--all"]
-    done = support.run(*command, support.REFERENCE, env={"PYTHONIOENCODING": "ascii"})
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.isascii()
-    assert "Findings on GPU 0" in done.stdout

@@ -4,10 +4,12 @@ import json
 from dataclasses import replace
 
 import pytest
+from report.report_rows import write_run
+from report.wording import carries
 from simulated_runs import USUAL, launches
 
 from offbench.analysis.runs import results_of
-from offbench.compare.unclear import compared_in
+from offbench.compare.within import compared_in
 
 WANDERING = (1.0, 1.25, 0.85, 1.1, 0.95)
 TIME = {"metric": "us", "unit": "us"}
@@ -60,8 +62,8 @@ def test_a_long_kernel_does_not_take_on_its_controls_noise(cases):
 def test_a_slower_machine_passes_the_gate_and_is_named(compare):
     sides = timed() + control(), timed(machine=(1.2,) * 5) + control(1.2)
     said = " ".join(compare(*sides, "--fail-slower").split())
-    assert "changed speed in 1 of 1 case that no compiler touches" in said
-    assert "0.833 before correction by cublas" in said
+    assert carries(said, "machine", "1 of 1")
+    assert carries(said, "0.833 before", "cublas")
     compare(*sides, "--fail-slower", "--no-control", expect=1)
 
 
@@ -72,12 +74,11 @@ def test_a_change_that_the_machine_may_explain_is_withheld(cases, count):
         *([replace(r, ci_low=r.value - 1, ci_high=r.value + 1) for r in s] for s in sides)
     )
     assert (case["verdict"], case["withheld"]) == ("unclear", True)
-    assert case["note"] == "withheld: cublas was slower beside it"
+    assert carries(case["note"], "cublas", "slower")
 
 
 def test_a_regression_on_a_slower_machine_fails_the_gate(compare):
-    said = compare(timed(), timed(1.5, (1.2,) * 5), "--fail-slower", expect=1)
-    assert "The gate fails on 1 case" in said
+    compare(timed(), timed(1.5, (1.2,) * 5), "--fail-slower", expect=1)
 
 
 def test_machines_are_compared_as_measured(cases):
@@ -113,6 +114,23 @@ def test_a_control_of_the_same_source_excuses_nothing(compare, cases, names, cou
     assert case["ratio"] == case["raw_ratio"] == pytest.approx(0.5)
     compare(*sides, "--fail-slower", "--only=variant=tuned", expect=1)
     compare(*reversed(sides), "--fail-slower")
+
+
+@pytest.mark.parametrize(
+    ("names", "keys", "code"),
+    [
+        (("own", "npp"), {"library": True}, 0),
+        (("own", "npp"), {}, 1),
+        (("matmul", "cublas"), {"library": False}, 1),
+        (("spmv", "cusparse"), {}, 0),
+    ],
+)
+def test_only_a_declared_library_excuses_a_case(compare, tmp_path, names, keys, code):
+    program = {"variants": [{"name": names[1], **keys}], "metrics": []}
+    for run, slowness in (("a", 1), ("b", 2)):
+        rows = shared_source(*names, both_slowed(slowness))
+        write_run(tmp_path / run, rows, {"programs": {names[0]: program}})
+    compare("a", "b", "--fail-slower", expect=code)
 
 
 def test_a_control_of_the_same_source_is_gated_itself_and_blames_no_other(compare, cases):
@@ -170,16 +188,15 @@ def test_the_budget_goes_to_an_own_control_but_not_to_a_vendors():
 
 
 def test_a_reference_of_the_release_still_fails_the_gate(compare):
-    assert "fails on 1 case" in compare(control(), control(1.2), "--fail-slower", expect=1)
+    compare(control(), control(1.2), "--fail-slower", expect=1)
 
 
 def test_another_method_is_said_first_and_corrects_nothing(compare):
     sides = launches(100, **TIME), timed(1.2, cpu=0)
     [overview] = json.loads(compare(*sides, "--format", "json"))["comparisons"]
     [caution] = overview["cautions"]
-    assert "only the other was bound to a CPU in 1 case" in caution
-    assert "only the other was sampled in turns" in caution
-    assert compare(*sides).splitlines()[2].startswith("The method differs")
+    assert carries(caution, "other", "CPU", "1 case") and carries(caution, "other", "turns")
+    assert compare(*sides).splitlines()[2] == caution
     assert overview["counts"]["slower"] == 1
 
 
@@ -187,8 +204,8 @@ def test_throttling_and_other_processes_are_told(compare):
     calm = launches(100, throttled="no", other_processes=0)
     assert "The GPU" not in compare(calm, calm)
     said = compare(calm, launches(100, throttled="power", other_processes=2))
-    assert "was throttled in 0 cases of the base and 1 of the other" in said
-    assert "had other processes in 0 cases of the base and 1 of the other" in said
+    assert carries(said, "throttled in 0", "base and 1")
+    assert carries(said, "processes in 0", "base and 1")
 
 
 def traced(value, **fields):

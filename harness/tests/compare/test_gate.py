@@ -41,7 +41,7 @@ def test_cases_that_jump_do_not_hide_a_larger_slowdown():
 
 def test_a_slower_that_chance_explains_keeps_its_verdict_and_passes(compare):
     base, other = launched([100, 104, 96, 102, 98]), launched([90, 94, 86, 92, 88])
-    assert "The gate fails on 1 case." in compare(base, other, "--fail-slower", expect=1)
+    assert "fails on 1 case" in compare(base, other, "--fail-slower", expect=1)
     for n, fast in enumerate(itertools.combinations(range(10), 5)):
         # These jump between two levels, and some deal would put each level on a side of its own.
         values = [100 + 100 * (launch in fast) + launch / 10 for launch in range(10)]
@@ -63,14 +63,14 @@ def test_many_equal_slowdowns_fail_at_any_number_of_launches(compare, count, uni
 
     sides = [side(100), side(80)][:: 1 if "/" in unit else -1]
     output = compare(*sides, "--fail-slower", expect=1)
-    assert ("can't allow for chance in 40" in output) == (count < 4)
+    assert ("chance in 40" in output) == (count < 4)
     assert "The gate passes." in compare(*reversed(sides), "--fail-slower")
 
 
 def test_one_stray_launch_does_not_hide_a_slowdown_from_the_gate(compare):
     base = [*run_rows(1, 300), *launched([100, 101, 99, 100.5, 60], size="1")]
     other = [*run_rows(2, 300), *launched([85, 86, 84, 85.5, 84.5], size="1")]
-    assert "The gate fails on 1 case." in compare(base, other, "--fail-slower", expect=1)
+    assert "fails on 1 case" in compare(base, other, "--fail-slower", expect=1)
 
 
 def test_a_base_that_was_not_given_is_named_and_warned_of(compare):

@@ -221,7 +221,7 @@ def test_no_row_is_dropped_and_no_kinds_are_crossed(base, other):
     comparison = compare(side("a", base), side("b", other))
     assert {row for r in comparison.results if r.base for row in r.base.rows} == set(base)
     assert {row for r in comparison.results if r.other for row in r.other.rows} == set(other)
-    assert not any(block.crosses_kinds() for block in comparison.blocks)
+    assert not any(block.crosses_kinds() for block in comparison.groups)
 
 
 def test_failures_with_no_metric_keep_the_order_of_their_rows():

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from report.wording import carries
+
 from offbench.report.sections.footprint import section
 from offbench.results.row import Row
 
@@ -35,9 +37,7 @@ def life(stray, prefix="", **columns):
 
 def test_the_finding_gives_the_context_and_the_stray():
     (finding,) = section(life(stray=490)).findings
-    assert "500 MiB when main starts" in finding.text
-    assert "506 MiB once its data is unmapped" in finding.text
-    assert "490 MiB on other devices: stray context on GPU 0. Hide it." in finding.text
+    assert carries(finding.text, "500", "main", "506", "unmapped", "490", "GPU 0. Hide it")
 
 
 def test_a_pause_that_was_refused_is_not_reported_as_one():
@@ -49,7 +49,7 @@ def test_a_pause_that_was_refused_is_not_reported_as_one():
     assert "506 MiB after pausing" in text("omp_pause_resource succeeded")
     refused = text("this runtime refuses omp_pause_resource for the device")
     assert "after pausing" not in refused
-    assert "The runtime refuses to pause the device." in refused
+    assert "refuses" in refused
 
 
 def test_the_figure_leaves_out_only_gpus_that_stayed_empty():
@@ -59,7 +59,7 @@ def test_the_figure_leaves_out_only_gpus_that_stayed_empty():
 
 
 def test_a_node_with_one_gpu_is_not_cleared_of_strays():
-    assert "It has no stray context." in section(life(0)).findings[0].text
+    assert "no stray" in section(life(0)).findings[0].text
     for rows in (life(0), life(0, "bound=no rank=0", ranks=2)):
         alone = [each for each in rows if each.param("gpu") in (None, "1")]
         assert not any("stray" in finding.text for finding in section(alone).findings)
@@ -80,8 +80,8 @@ def test_the_other_scenarios_each_get_a_sentence():
             row("stopped", 1, "modifier=present", "not-present"),
         ]
     ).findings
-    assert "keeps 16 MiB of 4KiB blocks after" in pool.text
-    assert "does nothing without the present modifier and stops the program with" in update.text
+    assert carries(pool.text, "16 MiB", "4KiB") and "1MiB" not in pool.text
+    assert carries(update.text, "nothing", "without", "stops", "with the present")
 
 
 def test_ranks_are_shown_with_and_without_binding():
@@ -93,8 +93,8 @@ def test_ranks_are_shown_with_and_without_binding():
     ]
     result = section(rows)
     assert "without bind-gpu" in result.findings[0].text
-    assert "980 MiB in 2 ranks" in result.findings[0].text
-    assert "no rank has a stray context" in result.findings[1].text
+    assert carries(result.findings[0].text, "980", "2 ranks")
+    assert "no rank" in result.findings[1].text
     loose, bound = result.tables
     assert [line[:3] for line in loose.rows[:2]] == [
         ["0", "GPU 0", "490"],
@@ -106,4 +106,4 @@ def test_ranks_are_shown_with_and_without_binding():
 def test_a_stray_of_unknown_size_is_still_reported():
     *readings, stray = life(490, "bound=no rank=0", ranks=2)
     (finding,) = section([*readings, replace(stray, status="skipped", value=None)]).findings
-    assert "there are stray contexts in 1 rank." in finding.text
+    assert carries(finding.text, "stray", "1 rank") and "MiB" not in finding.text

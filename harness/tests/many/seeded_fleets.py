@@ -9,8 +9,8 @@ import numpy as np
 import support
 
 from offbench.analysis.cases import Case, case_of, grouped
-from offbench.analysis.digest import Reading
-from offbench.fleet.devices import Device, Work
+from offbench.analysis.readings import Reading
+from offbench.fleet.devices import FleetDevice, Work
 from offbench.fleet.peers import compare_speeds
 from offbench.results.reader import read_rows
 
@@ -85,7 +85,7 @@ FAULTS = {
 def named_slow(seed, gpus, launches, noise, fault=lambda *_: 1, cases=CASES):
     """The numbers of the GPUs that fail."""
     speeds = np.exp(noise(np.random.default_rng(seed), (len(cases), gpus, launches))).tolist()
-    devices = [Device(f"node{gpu}") for gpu in range(gpus)]
+    devices = [FleetDevice(f"node{gpu}") for gpu in range(gpus)]
     for case, of_case in zip(cases, speeds, strict=True):
         for gpu, (device, own) in enumerate(zip(devices, of_case, strict=True)):
             values = [speed * fault(case, gpu / gpus, n) for n, speed in enumerate(own)]

@@ -297,7 +297,7 @@ def test_limits_catch_a_fleet_that_is_slow_throughout(offbench):
     marks = '[[limit]]\nsize = 70\nmin = {}\n[[limit]]\ndevice_name = "*A100*"\nmin = 1e9\n'
     found = fleet(offbench, *runs, *limited(marks.format(650), "utf-8-sig"))
     assert found["devices"][0]["verdict"] == "ok"
-    assert "No device here is one for limit 2" in found["notes"][-1]
+    assert "limit 2" in found["notes"][-1]
     assert "under 750" in offbench("fleet", *runs, *limited(marks.format(750)), expect=1)
     slowest = limited('[[limit]]\nvariant = ["region0", "region9"]\nmax = 20')
     (outlier,) = fleet(offbench, *runs, *slowest, expect=1)["outliers"]
@@ -338,7 +338,7 @@ def test_a_case_with_no_figure_does_not_pass_a_limit(offbench, without):
         ("[[limit]]\nmin = 1\nsize = 1.5", "size must be text"),
         ('[[limit]]\nmin = 1\nvariant = "tunde"', "(variant=tunde) matches no case"),
         ('[[limit]]\nmin = 1\ndevice_name = "H100"', "no limit matches"),
-        ("[[limit]]\nmin = 1", "the metrics gflops and us"),
+        ("[[limit]]\nmin = 1", "gflops and us"),
     ],
 )
 def test_bad_limits_exit_2(offbench, text, message):
@@ -347,7 +347,7 @@ def test_bad_limits_exit_2(offbench, text, message):
 
 def test_runs_with_no_device_exit_2(offbench):
     runs = nodes(3, change=lambda row: replace(row, device="host", device_kind="host"))
-    assert "no result from a GPU" in offbench("fleet", *runs, expect=2)
+    assert "offbench doctor" in offbench("fleet", *runs, expect=2)
 
 
 def test_emulated_devices_are_never_called_gpus(offbench):

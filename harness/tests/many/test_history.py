@@ -173,7 +173,7 @@ def test_gaps_suites_and_broken_cases_are_told(offbench):
     text = offbench("history", *runs)
     for said in ("full (11 runs), quick (1 run)", "No results are in night02", "crashed: SIGSEGV"):
         assert said in text
-    assert "judged over the rest: 2 cases (matmul tuned f32 n = 64 gflops" in text
+    assert "2 cases (matmul tuned f32 n = 64 gflops" in text
     assert "in under 5 runs: 1 case (overhead new us)" in text
 
 
@@ -186,7 +186,7 @@ def test_bad_input(offbench):
     cards = [
         run_folder(Path(f"{n}"), measured(SMALL_SUITE, n, device_name=f"{n}")) for n in range(5)
     ]
-    assert "none has more than 1" in offbench("history", *cards, expect=2)
+    assert "more than 1" in offbench("history", *cards, expect=2)
     assert not Path("history.html").exists()
 
 

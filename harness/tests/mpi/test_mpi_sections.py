@@ -1,31 +1,28 @@
 from dataclasses import replace
 
 from mpi_rows import exchange, summa
+from report.wording import carries
 
-from offbench.report.page import write_report
+from offbench.cli import main
 from offbench.report.sections import mpi_exchange, mpi_matmul
 from offbench.results.writer import header_line, row_line
 
 
 def test_ranks_with_their_own_gpus_are_scaling():
     (finding,) = mpi_matmul.section([summa(4, 120_000), summa(1, 40_000)]).findings
-    assert "120,000 GFLOP/s on 4 GPUs, 75% of perfect scaling from 1" in finding.text
+    assert carries(finding.text, "120,000", "4 GPUs", "75%", "perfect scaling", "1")
 
 
 def test_ranks_that_share_a_gpu_are_not():
     section = mpi_matmul.section([summa(1, 40_000), summa(4, 9000, gpus=1)])
-    assert "9,000 GFLOP/s with 4 ranks on 1 GPU" in section.findings[0].text
-    assert "this is not scaling" in section.findings[0].text
+    assert carries(section.findings[0].text, "9,000", "4 ranks", "1 GPU", "not scaling")
     assert "perfect" not in section.findings[0].text
     assert all("not scaling" in panel.subtitle for c in section.charts for panel in c.panels)
 
 
 def test_nor_are_ranks_on_emulated_devices():
     rows = [summa(ranks, 2 * ranks, device_kind="emulated", params="") for ranks in (1, 4)]
-    assert (
-        "The ranks run on the CPU, so this is not scaling"
-        in mpi_matmul.section(rows).findings[0].text
-    )
+    assert carries(mpi_matmul.section(rows).findings[0].text, "CPU", "not scaling")
 
 
 def test_overlap_memory_and_one_process_are_quoted():
@@ -33,9 +30,9 @@ def test_overlap_memory_and_one_process_are_quoted():
     rows += [summa(1, 1536, "memory_per_rank"), summa(2, 960, "memory_per_rank")]
     rows += [summa(1, 77, benchmark="matmul", variant="multi-device", params="devices=2")]
     (finding,) = mpi_matmul.section(rows).findings
-    assert "One process with 2 devices (“multi-device”) runs at 77.0 GFLOP/s" in finding.text
-    assert "waits 3.00 ms, and 9.00 ms without overlap" in finding.text
-    assert "already held, this adds 1,536 MiB with 1 rank and 960 MiB with 2" in finding.text
+    assert carries(finding.text, "2 devices", "multi-device", "77.0")
+    assert carries(finding.text, "3.00", "9.00", "without overlap")
+    assert carries(finding.text, "1,536", "1 rank", "960", "2")
 
 
 def test_a_projection_needs_a_gpus_kernel_and_link():
@@ -53,14 +50,14 @@ def test_a_slow_direct_is_called_out_with_its_transport():
     assert "slower" not in " ".join(f.text for f in mpi_exchange.section(rows).findings)
     rows += [*exchange("staged", 30, 2), *exchange("direct", 25, 1.1)]
     summary, warning = mpi_exchange.section(rows).headlines
-    assert "bandwidth at 64 MiB is 600 GB/s direct and 2.00 GB/s staged" in summary.text
-    assert "slower than “staged” over the transport ob1/sm: 1.10 against 2.00 GB/s" in warning.text
+    assert carries(summary.text, "64 MiB", "600", "direct", "2.00", "staged")
+    assert carries(warning.text, "slower", "staged", "ob1/sm:", "1.10", "2.00")
 
 
 def test_the_page_draws_both_sections(tmp_path):
     rows = [summa(1, 40_000), summa(1, 0, "wait_time"), *exchange("staged", 30, 2)]
     (tmp_path / "r.csv").write_text(header_line() + "".join(map(row_line, rows)))
-    write_report([tmp_path / "r.csv"], tmp_path / "r.html", tmp_path / "figures")
+    assert main(["report", str(tmp_path / "r.csv"), "--figures", str(tmp_path / "figures")]) == 0
     drawn = {file.stem for file in (tmp_path / "figures").glob("*.png")}
     assert {"mpi-matmul-speed", "mpi-exchange-bandwidth", "mpi-exchange-latency"} <= drawn
 

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from mpi_rows import exchange, summa
+from report.wording import carries
 
 from offbench import cli
 from offbench.analysis.projection import model
-from offbench.analysis.projection.inputs import inputs_of
 from offbench.findings import figures
+from offbench.findings.projection import inputs_of
 from offbench.results.writer import header_line, row_line
 
 CUBE = (4096, 4096, 4096)
@@ -59,14 +60,14 @@ def test_the_command_labels_the_projection_and_its_sources(tmp_path, capsys):
     assert cli.main(["scaling", str(tmp_path / "r.csv"), "--bandwidth", "25"]) == 0
     text = capsys.readouterr().out
     assert text.startswith("PROJECTION")
-    assert "no latency: ranks share a GPU" in text
+    assert carries(text, "no latency", "share")
     assert "bandwidth 25.0 GB/s (given)" in text
     assert ["1", "1x1", "40.0", "100.0%", "100.0%", "100.0%"] in map(str.split, text.splitlines())
 
 
 def test_the_command_names_what_is_missing(capsys):
     assert cli.main(["scaling", "--gflops", "100"]) == 2
-    assert "or give --latency, --bandwidth" in capsys.readouterr().err
+    assert "--latency, --bandwidth" in capsys.readouterr().err
 
 
 def scaling(tmp_path, capsys, rows, *flags):
@@ -81,7 +82,7 @@ def test_ranks_that_may_share_a_gpu_give_no_link(tmp_path, capsys, params):
     assert "7.77" not in text
     assert "33.0 us" not in text
     assert "TFLOP/s" not in text
-    assert text.splitlines()[-1].endswith("no link was measured.")
+    assert "no link" in text.splitlines()[-1]
 
 
 def test_a_slower_link_between_gpus_is_taken_before_a_faster_copy_within_one():
@@ -98,16 +99,14 @@ def test_the_link_that_the_verdict_asks_for_is_just_enough(tmp_path, capsys):
 
     needed = float(re.search(r"^Verdict: One large GPU: .* need ([\d.]+) GB/s", verdict(1))[1])
     assert "would need" in verdict(0.98 * needed)
-    assert "close: over this link, 4 GPUs of a quarter the size reach 80%" in verdict(
-        1.003 * needed
-    )
+    assert carries(verdict(1.003 * needed), "close", "4 GPUs", "80%")
 
 
 def test_no_link_is_asked_for_where_none_would_do(tmp_path, capsys):
     rows = [summa(1, 40_000), *exchange("pinned", 5, 9, "gpus=1")]
     text = scaling(tmp_path, capsys, rows, "--size", "64", "--latency", "100")
     assert "none is enough" in text
-    assert "over no link do 4 GPUs" in text
+    assert carries(text.splitlines()[-1], "One large", "no link")
 
 
 def test_a_cpus_speed_gives_no_verdict_on_gpus(tmp_path, capsys):

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 from report_rows import write_run
 
-from offbench.report.page import write_report
+from offbench.report.command import write_report
 
 
 class Page(HTMLParser):

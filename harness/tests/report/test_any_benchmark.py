@@ -1,17 +1,19 @@
 """A benchmark with no code in the harness, and experiments that differ in one column only."""
 
+import io
 import re
 
 import pytest
+from report.wording import carries
 from report_page import Page, page_of
-from report_rows import GPU, HOST, HOSTILE, row, write_run
+from report_rows import GPU, HOST, HOSTILE, full_run, row, write_run
 from rich.console import Console
 
-from offbench.analysis.parts import parts
 from offbench.analysis.runs import results_of
 from offbench.analysis.sizes import magnitude
 from offbench.cli import main
 from offbench.report.content import Bars
+from offbench.report.document.chapters import chapters_of
 from offbench.summary.text import show
 
 
@@ -45,7 +47,7 @@ def test_the_table_has_every_size_in_order_and_the_reference_last(summary):
     rows += [blur("tiled", 2, "1MiB"), blur("tiled", 1), blur("tiled", 3, config="gcc")]
     rows += [blur("plain", None, status="timeout", metric="", compiler="", device_kind="")]
     text = summary(rows)
-    assert "blur on GPU 0 (Example GPU 80GB HBM3): ms (lower is better), % of NPP\n" in text
+    assert carries(text, "blur", "GPU 0", "ms", "lower", "NPP", "─")
     assert text.split("─\n")[1].splitlines()[:5] == [
         "tiled 64KiB 1.00 25% 3.00 -",
         "tiled 1MiB 2.00 50%",
@@ -53,18 +55,18 @@ def test_the_table_has_every_size_in_order_and_the_reference_last(summary):
         "npp 64KiB 4.00 100%",
         "npp 1MiB 4.00 100%",
     ]
-    assert "best variant at 1MiB is “tiled”: 2.00 ms (50% of NPP); lower is better." in text
+    assert carries(text, "Findings", "1MiB", "“tiled”", "2.00", "50%", "lower")
 
 
 @pytest.mark.parametrize(
     ("unit", "description", "words"),
     [
-        ("cells/s", None, "is “b”: 9.00 cells/s."),
-        ("ns/cell", None, "is “a”: 2.00 ns/cell; lower"),
-        ("widgets", None, "result at 64KiB: “a” 2.00 widgets and “b” 9.00 widgets."),
-        ("widgets", described(), "is “a”: 2.00 widgets; lower"),
-        ("ms", described(better="higher"), "is “b”: 9.00 ms."),
-        ("ms", {"programs": {"blur": {"variants": 3}, "x": None}}, "is “a”: 2.00 ms; lower"),
+        ("cells/s", None, "“b”: 9.00 cells/s."),
+        ("ns/cell", None, "“a”: 2.00 ns/cell; lower"),
+        ("widgets", None, "“a” 2.00 widgets and “b” 9.00"),
+        ("widgets", described(), "“a”: 2.00 widgets; lower"),
+        ("ms", described(better="higher"), "“b”: 9.00 ms."),
+        ("ms", {"programs": {"blur": {"variants": 3}, "x": None}}, "“a”: 2.00 ms; lower"),
     ],
 )
 def test_the_description_or_else_the_unit_says_which_is_best(summary, unit, description, words):
@@ -76,8 +78,8 @@ def test_each_problem_that_the_reference_solves_has_its_own_best(summary):
     rows += [blur("a", 1, params="edge=wrap"), blur("b", 2, params="edge=wrap")]
     rows += [blur("a", 8, params="edge=zero"), blur("b", 6, params="edge=zero tile=8")]
     text = summary(rows)
-    assert "is “a edge=wrap”: 1.00 ms" in text
-    assert "is “b edge=zero tile=8”: 6.00 ms" in text
+    assert "“a edge=wrap”: 1.00 ms" in text
+    assert "“b edge=zero tile=8”: 6.00 ms" in text
 
 
 def test_variants_come_in_the_programs_order(summary):
@@ -88,12 +90,12 @@ def test_variants_come_in_the_programs_order(summary):
 def test_a_reference_on_the_host_alone_serves_the_device_and_says_so(summary):
     speed = {"unit": "GB/s", "type": "f64", "size": "512x256"}
     rows = [blur("loop", 8, on=HOST, reference="serial", **speed), blur("tiled", 200, **speed)]
-    assert "at 512x256 is “tiled”: 200 GB/s in f64 (25× serial on the CPU)." in summary(rows)
+    assert carries(summary(rows), "“tiled”", "200", "25×", "serial", "CPU")
 
 
 def test_a_reference_for_other_work_gives_no_share(summary):
     rows = [blur("npp", 4, reference="NPP", params="radius=9"), blur("a", 1, params="radius=1")]
-    assert "is “a radius=1”: 1.00 ms; lower" in summary(rows)
+    assert "“a radius=1”: 1.00 ms; lower" in summary(rows)
 
 
 def test_a_failure_takes_no_other_benchmarks_compiler(summary):
@@ -107,7 +109,28 @@ def test_a_failure_takes_no_other_benchmarks_compiler(summary):
 def test_a_benchmark_may_share_the_name_of_a_shipped_one(summary, name):
     text = summary([blur("a", 2, benchmark=name)])
     assert "a 64KiB 2.00\n" in text
-    assert "is “a”: 2.00 ms" in text
+    assert "“a”: 2.00 ms" in text
+
+
+def test_a_long_label_is_wrapped_so_that_its_table_fits(summary, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "50")
+    params = [f"setting{n}=on" for n in range(6)]
+    text = summary([blur("a", 1, params=" ".join(params), config=c) for c in ("clang", "gcc")])
+    table = text.split("─\n")[1].partition("\n\n")[0]
+    assert carries(table, "64KiB 1.00 1.00", params[-1])
+    assert all(each in table for each in params)
+    assert text.count("─") <= 50
+
+
+def test_colour_changes_no_text():
+    def shown(**options):
+        console = Console(file=io.StringIO(), width=80, **options)
+        show(results_of("run", [*full_run(), row("own", 5, throttled="heat")], {}), console)
+        return console.file.getvalue()
+
+    coloured = shown(color_system="standard", no_color=False)
+    assert "\x1b[1;31mmatmul crashed" in coloured
+    assert re.sub("\x1b.*?m", "", coloured) == shown(color_system=None)
 
 
 def test_text_stays_text_in_the_terminal(capsys):
@@ -126,10 +149,7 @@ def test_the_page_has_variants_sizes_and_compilers(tmp_path):
         for size in ("1MiB", "256KiB", "64KiB")
     ]
     page = page_of(tmp_path, rows)
-    assert (
-        "under clang. The best variant at 1MiB is “tiled”: 1.00 ms (25% of NPP)"
-        in page.text["findings"]
-    )
+    assert carries(page.text["findings"], "clang.", "1MiB", "“tiled”", "1.00", "25%")
     variants, _, sizes, _, compilers = (re.sub(r" ms \(.*?\)", "", a) for a, _ in page.images())
     assert variants.endswith("GPU tiled: 1.00; NPP npp: 4.00")
     assert sizes.endswith("tiled 256KiB: 1.00; tiled 64KiB: 1.00")
@@ -138,7 +158,7 @@ def test_the_page_has_variants_sizes_and_compilers(tmp_path):
 
 @pytest.mark.parametrize("sizes", [("small", "large"), ("2x8", "8x2")])
 def test_sizes_that_lie_on_no_axis_get_bars(sizes):
-    (part,) = parts([blur("a", 1, size) for size in sizes], {})
+    (part,) = chapters_of([blur("a", 1, size) for size in sizes], {})
     _, sweep = part.section.charts
     (panel,) = sweep.panels
     assert isinstance(panel, Bars)

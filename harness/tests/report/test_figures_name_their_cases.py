@@ -4,6 +4,7 @@ import sys
 from dataclasses import replace
 
 import pytest
+from report.wording import carries
 from report_page import page_of
 from report_rows import EMULATED, row, write_run
 from test_opening import GCC, answer, findings, footprint, jobs, opening, readings
@@ -20,7 +21,7 @@ def test_what_copies_cost_is_given_for_each_type():
         for r, v in zip(rows, (600, 90), strict=True)
     ]
     (said,) = findings(rows)
-    assert "60% of its speed in f32 and 10% in f64" in said
+    assert carries(said, "60%", "f32", "10%", "f64")
 
 
 @pytest.mark.parametrize(("types", "times"), [({"f32": 4}, "4.0"), ({"f32": 4, "f64": 16}, "8.0")])
@@ -76,7 +77,7 @@ def test_no_size_of_gpu_is_chosen_without_a_link():
 def test_a_large_change_between_versions_is_named(unit, value, words):
     own = {"benchmark": "own", "unit": unit}
     (said,) = opening([row("mine", value, **own, **NEWER), row("mine", **own)]).notices
-    assert f"clang 21.1.8 is {words} than clang 19 in own mine f32" in said
+    assert carries(said, "clang 21.1.8", words, "clang 19", "own mine f32")
 
 
 def test_a_loss_leads_a_larger_gain_and_one_that_crept_is_found():
@@ -88,8 +89,8 @@ def test_a_loss_leads_a_larger_gain_and_one_that_crept_is_found():
             for variant, value in zip("ab", values, strict=True)
         ]
     )
-    assert "clang 11 is 1.8 times slower than clang 9" in found.notices[0]
-    assert "clang 11 is 9.0 times faster than clang 10" in found.lesser[0].lead
+    assert carries(found.notices[0], "clang 11", "1.8", "slower", "clang 9")
+    assert carries(found.lesser[0].lead, "clang 11", "9.0", "faster", "clang 10")
 
 
 @pytest.mark.parametrize(

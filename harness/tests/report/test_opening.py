@@ -4,22 +4,24 @@ import re
 from functools import partial
 
 import pytest
+from report.wording import carries
+from report_page import page_of
 from report_rows import EMULATED, ladder, row, write_run
 from support import OLD_REFERENCE, REFERENCE
 
-from offbench.analysis.opening import opening_of
 from offbench.analysis.runs import load, results_of
 from offbench.cli import main
+from offbench.report.document import report_of
 
 GCC = {"config": "gcc-nvptx", "compiler": "gcc 12"}
 
 
 def opening(rows):
-    return opening_of([results_of("run", rows, {})])
+    return report_of([results_of("run", rows, {})])
 
 
 def findings(rows):
-    return [f"{point.lead} {point.text}" for point in opening(rows).points if not point.part]
+    return [f"{point.lead} {point.text}" for point in opening(rows).points if not point.chapter]
 
 
 def answer(rows, word):
@@ -62,9 +64,9 @@ def test_the_five_costliest_findings_come_first_and_the_rest_wait():
     rows += [*footprint(1000, unmapped=500), row("collapse", 90), row("collapse", 1, **GCC)]
     rows += [row("cublas", 2000), row("cublas", 2000, **GCC)]
     found = opening(rows)
-    expected = ["90 times slower", "keeps 5.0%", "takes 700 MiB", "4.0 times a CUDA", "1,000 MiB"]
-    assert all(words in p.lead for words, p in zip(expected, found.points, strict=True))
-    assert ["2.0 times as long from pageable" in point.lead for point in found.lesser] == [True]
+    expected = ["90 times", "5.0%", "700 MiB", "4.0 times", "1,000 MiB"]
+    assert all(carries(p.lead, words) for words, p in zip(expected, found.points, strict=True))
+    assert [carries(point.lead, "2.0", "pageable") for point in found.lesser] == [True]
 
 
 @pytest.mark.parametrize(
@@ -95,24 +97,24 @@ def test_a_cause_is_blamed_on_gcc_only_under_gcc(rows):
 
 def test_of_one_kind_only_the_worst_is_named():
     (said,) = findings([*overhead(50), *overhead(900, **GCC)])
-    assert "900 µs under gcc-nvptx" in said
+    assert carries(said, "900", "gcc-nvptx")
 
 
 @pytest.mark.parametrize(
     ("rows", "word", "words"),
     [
-        ([row()], "my code", "came with proof of that. For your own program: offbench trace"),
-        ([row(on=EMULATED)], "my code", "No result here is a GPU's: offbench doctor"),
-        (footprint(start=518, unmapped=522), "GPU 0", "518 MiB before main starts"),
-        (footprint(start=0, unmapped=1064), "GPU 0", "1,064 MiB with no data mapped"),
+        ([row()], "my code", "proof"),
+        ([row(on=EMULATED)], "my code", "offbench doctor"),
+        (footprint(start=518, unmapped=522), "GPU 0", "518 MiB before main"),
+        (footprint(start=0, unmapped=1064), "GPU 0", "1,064 MiB"),
         (footprint(0, "card's total", start=9), "GPU 0", "9 MiB of the card's total"),
-        ([row()], "GPU 0", "out: offbench run --program footprint"),
-        (footprint(start=518, unmapped=522), "freeing", "up to 522 MiB"),
+        ([row()], "GPU 0", "offbench run --program footprint"),
+        (footprint(start=518, unmapped=522), "freeing", "522 MiB"),
         (jobs(pinned=4, pageable=12), "Pageable", "Pinned: "),
-        (jobs(pinned=4, pageable=12), "Pageable", "For managed: offbench run --suite managed"),
+        (jobs(pinned=4, pageable=12), "Pageable", "offbench run --suite managed"),
         (jobs(pinned=9, pageable=12, managed=4), "Pageable", "Managed: "),
         (jobs(pinned=4, pageable=12, managed=4.2), "Pageable", "No clear winner"),
-        (jobs(EMULATED, pinned=4, pageable=12), "Pageable", "out: offbench run --suite managed"),
+        (jobs(EMULATED, pinned=4, pageable=12), "Pageable", "offbench run --suite managed"),
         ([row()], "several small", "offbench scaling"),
     ],
 )
@@ -121,7 +123,7 @@ def test_each_question_gets_the_rows_answer_or_a_command(rows, word, words):
 
 
 def test_the_reference_run_answers_every_question_and_has_the_compilers_gap():
-    found = opening_of(load([REFERENCE]))
+    found = report_of(load([REFERENCE]))
     assert all(each.is_measured for each in found.answers[1:])
     assert "ms managed" in found.answers[3].text
     assert any(re.search(r"\d{3} times slower under gcc", point.lead) for point in found.points)
@@ -153,15 +155,17 @@ def test_a_failure_comes_before_any_figure(tmp_path, capsys):
     assert text.index("SIGSEGV") < text.index("best reference")
 
 
-def test_a_programs_wrong_results_are_one_failure_with_an_example(tmp_path, capsys):
+def test_the_page_and_the_terminal_group_failures_alike(tmp_path, capsys):
     rows = [row(v, None, status="wrong", note=f"c[4] is {n}") for n, v in enumerate("abc")]
-    rows += [row(v, None, status="crashed", note=f"signal {n}") for n, v in enumerate("de")]
-    wrong, *crashes = opening(rows).failures
-    assert " and 2 more cases gave a wrong result " in wrong
-    assert wrong.endswith(": for example, c[4] is 0.")
-    assert [crash.rpartition(": ")[2] for crash in crashes] == ["signal 0.", "signal 1."]
-    assert main(["summary", str(write_run(tmp_path, rows))]) == 0
-    assert "for example, c[4] is 0" in " ".join(capsys.readouterr().out.split())
+    rows += [row(v, None, status="crashed", note=why) for v, why in (("d", "SEGV"), ("e", "BUS"))]
+    wrong, segv, bus = map(" ".join, opening(rows).failures.entries)
+    assert carries(wrong, "wrong", "a, b, c", "example", "c[4] is 0")
+    assert carries(segv, "crashed d", "SEGV") and carries(bus, "crashed e", "BUS")
+    page = page_of(tmp_path, rows)
+    assert main(["summary", str(tmp_path / "run")]) == 0
+    for text in (page.text["findings"], capsys.readouterr().out):
+        assert carries(text, wrong, segv, bus)
+    assert carries(page.text["statuses"], "matmul b", "c[4] is 1", "matmul c", "c[4] is 2")
 
 
 @pytest.mark.parametrize("ending", ["21.1.8", "patched"])

@@ -12,7 +12,7 @@ import pytest
 from report_rows import EMULATED, full_run, hostile_run, row, write_run
 from support import REFERENCE, run
 
-from offbench.report.page import write_report
+from offbench.report.command import write_report
 
 PHONE, DESKTOP = 375, 1280
 # Without its content policy a page has only its escaping to rely on, which is what is tested.

@@ -5,13 +5,14 @@ import io
 import numpy
 import pytest
 from matplotlib.image import imread
+from report.wording import carries
 from report_rows import EMULATED, HOST, HOSTILE, full_run, row
 
 from offbench.analysis.programs import declared_in
 from offbench.analysis.runs import in_order
 from offbench.findings import figures
+from offbench.output.charts.panels import chart_files, panel_svgs
 from offbench.report.content import Bars, Chart, Lines, bytes_text, percent
-from offbench.report.images import chart_files, panel_svgs
 from offbench.report.sections.matmul import section
 
 
@@ -102,12 +103,12 @@ def test_the_cpu_line_may_come_from_another_config_but_not_another_node():
 
 def test_a_long_sweep_of_shapes_is_cut_and_says_so():
     (panel,) = chart([row(size=f"{m}x7x9") for m in range(1, 101)], "shapes").panels
-    assert panel.title == "f32, the largest 24 of 100 shapes"
+    assert carries(panel.title, "24", "100")
     assert [f.row.size for f in panel.figures] == [f"{m}x7x9" for m in range(77, 101)]
 
 
 def test_no_size_is_claimed_for_the_gpu_without_a_cpu_to_compare():
-    assert "shares no square size with the CPU" in section([row()]).headlines[-1].text
+    assert "not compared" in section([row()]).headlines[-1].text
 
 
 def test_an_interval_changes_the_picture():

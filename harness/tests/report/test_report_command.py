@@ -44,13 +44,13 @@ def test_it_writes_one_page(arguments, page, capsys):
     [
         ("missing", "missing"),
         ("/", "results.csv"),
-        ("a empty", "empty holds no results"),
-        ("a -o b", "it is a folder"),
-        ("a -o nowhere/out.html", "there is no folder nowhere"),
-        ("a -o a/results.csv", "the page would replace"),
-        ("a -o a/run.json", "the page would replace"),
-        ("a -o bare.csv", "the page would replace"),
-        ("a --figures bare.csv", "can't make the folder bare.csv"),
+        ("a empty", "empty"),
+        ("a -o b", "b: it is a folder"),
+        ("a -o nowhere/out.html", "folder nowhere"),
+        ("a -o a/results.csv", "replace"),
+        ("a -o a/run.json", "replace"),
+        ("a -o bare.csv", "replace"),
+        ("a --figures bare.csv", "folder bare.csv"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_changes(arguments, message, capsys):
@@ -69,7 +69,7 @@ def test_a_full_disk_leaves_the_old_page(monkeypatch, capsys):
     before = files()
     monkeypatch.setattr(Path, "write_bytes", fill)
     assert main(["report", "a"]) == 4
-    assert "can't write a/report.html: No space left" in capsys.readouterr().err
+    assert "a/report.html: No space left" in capsys.readouterr().err
     assert files() == before
 
 

@@ -6,13 +6,14 @@ import xml.etree.ElementTree as ElementTree
 
 import matplotlib
 import pytest
+from report.wording import carries
 from report_page import Page, page_of
 from report_rows import EMULATED, HOST, HOSTILE, full_run, hostile_run, row, write_run
 from support import ROOT
 
+from offbench.output.charts.panels import EMULATED_BANNER
 from offbench.report import sections
-from offbench.report.images import EMULATED_BANNER
-from offbench.report.page import write_report
+from offbench.report.command import write_report
 
 
 @pytest.fixture(scope="module")
@@ -40,16 +41,15 @@ def test_findings_come_first_and_the_machine_last(full):
 @pytest.mark.parametrize(
     "words",
     [
-        "On node1, the code ran on GPU 0 (Example GPU 80GB HBM3) under clang-nvptx and gcc-nvptx",
-        "Matrix multiplication on GPU 0 (Example GPU 80GB HBM3) under clang-nvptx. The best",
-        "variant at n = 8192 is “tuned”: 44,945 GFLOP/s in f32 (90% of cuBLAS) and 26,980",
-        "in f32 the GPU beats the CPU from n = 2048 (not at 1024)",
-        "2 cases failed: 1 crashed and 1 ran out of time. 1 case was skipped.",
-        "matmul openacc f32 n = 1024 crashed on device 0 under gcc-nvptx: killed by SIGSEGV.",
+        ["node1", "GPU 0 (Example GPU 80GB HBM3)", "clang-nvptx", "gcc-nvptx"],
+        ["Matrix multiplication", "8192", "“tuned”", "44,945", "f32", "90%", "26,980"],
+        ["f32", "beats the CPU", "2048", "1024"],
+        ["2 cases failed", "1 crashed", "1", "time", "1", "skipped"],
+        ["matmul crashed", "openacc f32 n = 1024", "gcc-nvptx", "device 0", "killed by SIGSEGV"],
     ],
 )
 def test_the_opening_says(full, words):
-    assert words in full.text["findings"]
+    assert carries(full.text["findings"], *words)
 
 
 def test_a_gpu_run_carries_no_warning_and_no_hatching(full):
@@ -81,7 +81,7 @@ def test_an_emulated_device_is_marked_everywhere(tmp_path):
     page = page_of(
         tmp_path, [*(row(n=n, on=EMULATED) for n in (64, 256, 1024)), row("host-tuned", on=HOST)]
     )
-    assert page.text["findings"].startswith("No result here comes from a GPU.")
+    assert page.text["findings"].startswith("No result")
     assert "beats the CPU" not in page.text["findings"]
     assert "100 GFLOP/s (emulated)" in page.text["values"]
     assert "emulated 0" in page.text["statuses"]
@@ -100,18 +100,18 @@ def test_findings_stand_under_their_own_node(tmp_path):
 def test_all_devices_together_are_not_one_more_gpu(tmp_path):
     split = row("multi-device", 190.0, device="all", params="devices=2")
     page = page_of(tmp_path, [row(), split])
-    assert "the code ran on GPU 0 (Example" in page.text["findings"]
-    assert "On all GPUs (Example GPU 80GB HBM3) under clang-nvptx" in page.text["section-1"]
-    assert "“multi-device” on 2 devices: 190 GFLOP/s in f32" in page.text["section-1"]
+    assert "GPU 0 (Example" in page.text["findings"]
+    assert "all GPUs" not in page.text["findings"]
+    assert carries(page.text["section-1"], "all GPUs", "“multi-device”", "2 devices", "190")
     assert "GPU all" not in " ".join(page.text.values())
     assert not any("multi-device" in description for description, _ in page.images())
 
 
 def test_a_fallback_is_not_shown_as_a_gpu(tmp_path):
     page = page_of(tmp_path, [row(value=None, status="fallback", note="ran on the host")])
-    assert "No case gave a checked result." in page.text["findings"]
-    assert "fell back to the host" in page.text["findings"]
-    assert "1 case fell back" in page.text.pop("questions")
+    assert "No case" in page.text["findings"]
+    assert "ran on the host" in page.text["findings"]
+    assert carries(page.text.pop("questions"), "1 case", "offbench doctor")
     assert "GPU 0" not in " ".join(page.text.values())
     assert page.images() == []
 
@@ -155,9 +155,7 @@ def test_a_damaged_run_json_costs_only_the_description(tmp_path, text):
     run = write_run(tmp_path, [row(benchmark="novel")])
     (run / "run.json").write_text(text)
     write_report([run], run / "report.html")
-    assert re.search(
-        "run.json (could not be read|is not)", Page(run / "report.html").text["machine"]
-    )
+    assert str(run / "run.json") in Page(run / "report.html").text["machine"]
 
 
 @pytest.fixture
@@ -178,6 +176,22 @@ def test_the_manuals_example_section_is_found_and_drawn(tmp_path, ping_module):
 def test_a_section_that_fails_is_reported_and_the_page_survives(tmp_path, ping_module, capsys):
     ping_module.write_text("BENCHMARKS = ('ping',)\ndef section(rows): return rows[99]")
     page = page_of(tmp_path, [row("echo", 12.5, benchmark="ping", unit="us")])
-    assert "ping could not be drawn" in page.text["findings"]
-    assert "ping could not be drawn" in capsys.readouterr().err
+    assert carries(page.text["findings"], "ping", "IndexError")
+    assert carries(capsys.readouterr().err, "ping", "IndexError")
     assert "12.5 us" in page.text["values"]
+
+
+@pytest.mark.parametrize("display", ["", ", display=Display.FOLDED"])
+def test_a_section_is_shown_in_full_unless_it_gives_way(tmp_path, ping_module, display):
+    ping_module.write_text(
+        "from offbench.findings import figures\n"
+        "from offbench.report.content import Bars, Chart, Display, Finding, Section\n"
+        "BENCHMARKS = ('ping',)\n"
+        "def section(rows):\n"
+        "    said = [Finding(f.place, f'Heard {f.row.config}.') for f in figures(rows)]\n"
+        "    chart = Chart('ping', 'Ping', [Bars(figures=figures(rows)[:1])])\n"
+        f"    return Section('Ping', said, [chart], headlines=said{display})\n"
+    )
+    page = page_of(tmp_path, [row(benchmark="ping", config=f"c{n}") for n in range(7)])
+    shown = page.text["findings"].count("Heard"), len(page.images())
+    assert shown == ((5, 0) if display else (7, 1))

@@ -4,15 +4,17 @@ import re
 from dataclasses import replace
 
 import pytest
+from report.wording import carries
 from report_page import Page, page_of
 from report_rows import full_run, row
 from support import REFERENCE
 
-from offbench.analysis.opening import opening_of
 from offbench.analysis.runs import load, results_of
-from offbench.report import choice, images, tables
+from offbench.output.charts import pruning
+from offbench.output.charts.panels import drawable_panels
+from offbench.output.report import html_text
 from offbench.report.content import Bars
-from offbench.report.page import write_page
+from offbench.report.document import appendix, report_of
 
 MIB = 2**20
 
@@ -24,7 +26,7 @@ def reference():
 
 @pytest.fixture(scope="module")
 def charts(reference):
-    return [own.charts for own in choice.chosen(opening_of(reference).parts)]
+    return [own.charts for own in pruning.chosen(report_of(reference).chapters)]
 
 
 def test_five_compilers_on_four_gpus_fit_in_two_mebibytes(reference, tmp_path):
@@ -32,10 +34,12 @@ def test_five_compilers_on_four_gpus_fit_in_two_mebibytes(reference, tmp_path):
     assert len({r.config for r in run.rows}) == 5
     products = [r for r in run.rows if r.device == "0" and r.benchmark == "matmul"]
     rows = run.rows + [replace(r, device=number) for number in "123" for r in products]
-    write_page([results_of("run", rows, run.description)], tmp_path / "page.html")
+    (tmp_path / "page.html").write_text(
+        html_text(report_of([results_of("run", rows, run.description)]))
+    )
     assert (tmp_path / "page.html").stat().st_size < 2 * MIB
     text = Page(tmp_path / "page.html").text
-    assert "--figures DIR draws them all" in text["section-1"]
+    assert "--figures DIR" in text["section-1"]
     assert re.search(r"[\d,]+ of [\d,]+ values", text["values"])
 
 
@@ -47,7 +51,7 @@ def test_no_chart_or_panel_has_the_title_of_its_neighbour(charts):
     titles = [chart.title for own in charts for chart in own]
     assert len(set(titles)) == len(titles)
     for chart in (chart for own in charts for chart in own):
-        titles = [panel.title for panel in images.drawable_panels(chart)]
+        titles = [panel.title for panel in drawable_panels(chart)]
         assert len(set(titles)) == len(titles), chart.title
 
 
@@ -68,16 +72,16 @@ def test_one_bar_or_a_line_of_two_points_is_no_chart(tmp_path, variants, sizes, 
 
 
 def test_a_share_is_never_drawn_on_a_logarithmic_scale():
-    (matmul, _) = opening_of([results_of("run", full_run(), {})]).parts
-    panels = [p for chart in matmul.section.charts for p in images.drawable_panels(chart)]
+    (matmul, _) = report_of([results_of("run", full_run(), {})]).chapters
+    panels = [p for chart in matmul.section.charts for p in drawable_panels(chart)]
     shares = [p for p in panels if isinstance(p, Bars) and any(map(p.meter, p.figures))]
     assert shares
     assert not any(panel.log for panel in shares)
 
 
 def test_the_values_that_stay_are_each_variants_largest(monkeypatch):
-    monkeypatch.setattr(tables, "MOST_VALUES", 2)
+    monkeypatch.setattr(appendix, "MOST_VALUES", 2)
     rows = [row(name, n=n) for name in "ab" for n in (8, 64, 16)]
-    (table,) = tables.values(opening_of([results_of("run", rows, {})]).found)
+    (table,) = report_of([results_of("run", rows, {})]).values()
     assert [line[:2] for line in table.rows] == [["a", "f32, n = 64"], ["b", "f32, n = 64"]]
-    assert table.caption.startswith("2 of 6 values")
+    assert carries(table.caption, "2", "6")

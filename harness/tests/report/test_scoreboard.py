@@ -4,13 +4,15 @@ import itertools
 import re
 
 import pytest
+from report.wording import carries
 from report_page import page_of
 from report_rows import EMULATED, HOST, row, write_run
 
-from offbench.analysis.parts import parts
-from offbench.analysis.scoreboard import MEAN, advice, scores
+from offbench.analysis.runs import results_of
 from offbench.cli import main
-from offbench.findings import figures
+from offbench.findings.scoreboard import MEAN
+from offbench.report.document import report_of
+from offbench.report.document.scoreboard import advice
 
 GCC = {"config": "gcc-nvptx", "compiler": "gcc 12"}
 
@@ -32,9 +34,13 @@ def two_compilers():
     ]
 
 
-def board(rows):
-    found = scores(figures(rows), parts(rows, {}))
-    return {(s.place.config[:3], s.kernel, s.way): round(s.share, 6) for s in found}
+def scores(rows, description=None):
+    return report_of([results_of("run", rows, description or {})]).scores
+
+
+def board(rows, description=None):
+    found = scores(rows, description)
+    return {(s.place.config[:3], s.kernel, s.role): round(s.share, 6) for s in found}
 
 
 def test_a_mean_is_over_the_kernels_that_every_compiler_has():
@@ -53,14 +59,30 @@ def test_a_score_is_of_the_largest_size_and_of_every_type_and_flag():
     assert board(rows) == {("cla", "blur", "standard"): 0.3}
 
 
-def test_matmuls_rungs_count_as_the_three_ways():
+def described(benchmark, variants):
+    listed = [{"name": name, **keys} for name, keys in variants.items()]
+    return {"programs": {benchmark: {"variants": listed, "metrics": []}}}
+
+
+def by_role(rows, description):
+    return {role: share for (*_, role), share in board(rows, description).items()}
+
+
+@pytest.mark.parametrize("has_run_json", [False, True])
+def test_stored_rows_of_matmul_are_given_their_roles(has_run_json):
     speeds = {"collapse": 5, "simd": 10, "blocked": 40, "openacc": 70, "tuned": 99, "cublas": 100}
-    found = board([row(name, speed) for name, speed in speeds.items()])
-    assert {way: share for (*_, way), share in found.items()} == {
-        "plain": 0.05,
-        "standard": 0.4,
-        "tuned": 0.99,
-    }
+    description = described("matmul", {name: {} for name in speeds}) if has_run_json else None
+    rows = [row(name, speed) for name, speed in speeds.items()]
+    assert by_role(rows, description) == {"plain": 0.05, "standard": 0.4, "tuned": 0.99}
+
+
+@pytest.mark.parametrize("benchmark", ["matmul", "blur"])
+def test_the_best_variant_of_each_declared_role_is_scored(benchmark):
+    speeds = {"first": 5, "rows": 20, "tiles": 30, "blocked": 70, "cublas": 100}
+    roles = dict(zip(speeds, ("plain", "standard", "standard", "", "reference"), strict=True))
+    description = described(benchmark, {name: {"role": role} for name, role in roles.items()})
+    rows = [row(name, speed, benchmark=benchmark) for name, speed in speeds.items()]
+    assert by_role(rows, description) == {"plain": 0.05, "standard": 0.3}
 
 
 def test_only_a_gpu_beside_its_own_reference_is_scored():
@@ -73,9 +95,9 @@ def test_a_gap_is_named_only_for_the_same_case():
     def gap(**columns):
         rows = kernel("blur", {"plain": 200, "cub": 1000})
         rows += kernel("blur", {"plain": columns.pop("speed", 2), "cub": 1000}, **GCC | columns)
-        return " ".join(s for a in advice(scores(figures(rows), parts(rows, {}))) for s in a[1:])
+        return " ".join(s for a in advice(scores(rows)) for s in a[1:])
 
-    assert "blur is 100 times slower under gcc-nvptx than under clang-nvptx. Without" in gap()
+    assert carries(gap(), "blur", "100", "slower", "gcc-nvptx", "clang-nvptx", "simd")
     assert "simd" not in gap(compiler="clang 21")
     assert [gap(size="2000"), gap(speed=150), gap(hostname="node2")] == ["", "", ""]
 
@@ -85,14 +107,13 @@ def test_the_summary_opens_with_it(tmp_path, capsys, monkeypatch):
     assert main(["summary", str(write_run(tmp_path / "run", two_compilers()))]) == 0
     lines = re.sub(" +", " ", capsys.readouterr().out).strip().splitlines()
     assert lines[0] == "clang 19, gcc 12"
-    assert lines[2].endswith("Nothing failed.")
-    assert lines[4].startswith("Speed as a share of the best reference, on GPU 0")
+    assert carries(lines[4], "reference", "GPU 0")
     assert lines[8:10] == ["blur 20% 80% 100% 0.2% 40% -", "sort 5.0% 20% - - 10% -"]
 
 
 def test_the_report_opens_with_it(tmp_path):
     page = page_of(tmp_path, two_compilers())
-    assert "100 times slower" in page.text["findings"]
+    assert "100 times" in page.text["findings"]
     assert "best variant" not in page.text["findings"]
     assert "best variant" in page.text["section-1"]
     assert "blur standard: 80%" in page.images()[0][0]

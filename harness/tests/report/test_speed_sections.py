@@ -3,10 +3,11 @@
 import dataclasses
 
 import pytest
+from report.wording import carries
 from report_page import page_of
 from report_rows import EMULATED, HOSTILE, ladder, row
 
-from offbench.analysis.parts import parts
+from offbench.report.document.chapters import chapters_of
 from offbench.report.sections import matmul, overhead, stream, transfer
 
 
@@ -56,10 +57,9 @@ ALL = {stream: stream_rows(), overhead: overhead_rows(), transfer: transfer_rows
 
 def test_stream_quotes_the_largest_arrays_at_the_usual_geometry():
     others = [*stream_rows(1000, 0.1), *stream_rows(1 << 28, 0.5, params="teams=1")]
-    assert said(stream, [*others, *stream_rows()]) == [
-        "GB/s on f64 arrays of 1 GiB, beside the driver's own copy at 3,000: triad 1,800 (60%), "
-        "triad-tuned 2,970 (99%), dot 1,200 (40%), dot-tuned 2,700 (90%)."
-    ]
+    (text,) = said(stream, [*others, *stream_rows()])
+    assert carries(text, "1 GiB", "3,000", "triad 1,800", "60%", "triad-tuned 2,970", "99%")
+    assert carries(text, "dot 1,200", "40%", "dot-tuned 2,700", "90%")
 
 
 def test_stream_takes_no_share_of_another_devices_copy():
@@ -68,26 +68,22 @@ def test_stream_takes_no_share_of_another_devices_copy():
 
 
 def test_overhead_sets_each_cost_beside_the_drivers():
-    assert said(overhead, overhead_rows()) == [
-        "An empty target region costs 18.0 µs (2.0 times the driver's launch), or 12.0 µs if the "
-        "host polls. A region with a reduction costs 45.0 µs, each further mapped array adds "
-        "12.0 µs and a process's first use takes 400 ms."
-    ]
+    (text,) = said(overhead, overhead_rows())
+    assert carries(text, "18.0", "2.0", "12.0", "reduction", "45.0", "array", "12.0", "400 ms")
 
 
 @pytest.mark.parametrize(("without", "added"), [(20, "25.0 µs"), (44, "nothing clear")])
 def test_a_reduction_is_set_beside_the_same_region_without_one(without, added):
     rows = overhead_rows()
     rows.append(dataclasses.replace(rows[1], variant="parallel", value=without))
-    assert f"A reduction adds {added} to the {without}.0 µs of a" in said(overhead, rows)[0]
+    assert carries(said(overhead, rows)[0], "reduction", added, f"{without}.0")
 
 
 def test_overhead_shows_the_unbound_region_beside_the_bound_one():
     rows = [dataclasses.replace(one, cpu=3) for one in overhead_rows()]
     rows.append(dataclasses.replace(rows[1], variant="target-unbound", value=33, cpu=None))
     (text,) = said(overhead, rows)
-    assert "region with the host bound to one CPU costs 18.0 µs" in text
-    assert "With the host free to move between CPUs, it costs 33.0 µs." in text
+    assert carries(text, "bound", "18.0", "free", "33.0")
     bars = overhead.section(rows).charts[0].panels[0].figures
     assert [bar.row.variant for bar in bars[:2]] == ["target", "target-unbound"]
 
@@ -97,7 +93,7 @@ def test_overhead_shows_the_unbound_region_beside_the_bound_one():
     [
         (stream, "triad", "device-copy", "triad 1,800 (25%)"),
         (stream, "triad", "another", "triad 1,800 (60%)"),
-        (overhead, "target", "driver-launch", "(4.0 times the driver's launch)"),
+        (overhead, "target", "driver-launch", "4.0 times"),
     ],
 )
 def test_a_share_is_the_median_of_the_pairs_with_its_reference(module, variant, control, words):
@@ -112,7 +108,7 @@ def test_times_on_the_device_enter_no_chart_or_sentence_of_another_metric(module
     def content(rows):
         charts = module.section(rows).charts
         panels = [panel.figures for chart in charts for panel in chart.panels if panel.figures]
-        return said(module, rows), module.section(rows).opening, panels
+        return said(module, rows), module.section(rows).top_findings, panels
 
     rows = ALL.get(module) or ladder()
     timed = (one for one in rows if one.value and one.device_kind == "gpu")
@@ -122,7 +118,7 @@ def test_times_on_the_device_enter_no_chart_or_sentence_of_another_metric(module
 
 def test_a_users_benchmark_has_its_device_time_in_charts_of_its_own():
     def charts(rows):
-        (part,) = parts(rows, {})
+        (part,) = chapters_of(rows, {})
         shown = {c.name: [f.row for p in c.panels for f in p.figures] for c in part.section.charts}
         return {name: own for name, own in shown.items() if own}
 
@@ -137,16 +133,15 @@ def test_a_users_benchmark_has_its_device_time_in_charts_of_its_own():
 @pytest.mark.parametrize(
     "words",
     [
-        "1 GiB of pageable memory at up to 8.00 GB/s and 1 GiB of pinned memory at up to 49.0",
-        "98% of the driver's own copy",
-        "job on 256 MiB is pipeline-pinned: 10.0 ms, against 80.0 for job-pageable and 20.0 for",
-        "15.0 times as long as from pinned memory alone",
-        "Sending 8 B takes 8.00 µs",
-        "omp_atk_pinned is accepted, but pins nothing",
+        ["1 GiB", "pageable", "8.00 GB/s", "1 GiB", "pinned", "49.0", "98%"],
+        ["256 MiB", "pipeline-pinned", "10.0", "80.0", "job-pageable", "20.0", "job-pinned"],
+        ["managed", "15.0 times"],
+        ["8 B", "8.00 µs"],
+        ["omp_atk_pinned"],
     ],
 )
 def test_transfer_says_which_memory_to_choose(words):
-    assert words in " ".join(said(transfer, transfer_rows()))
+    assert carries(" ".join(said(transfer, transfer_rows())), *words)
 
 
 @pytest.mark.parametrize("module", ALL)

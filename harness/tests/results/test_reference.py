@@ -1,16 +1,11 @@
-"""The committed reference run is whole and is the README's. That of 0.1.0 stays readable too."""
+"""The committed reference run is whole, and the READMEs show its scoreboard."""
 
 import csv
-import re
+import runpy
 
-import pytest
 import support
 
-from offbench.analysis import runs
-from offbench.analysis.opening import opening_of
-from offbench.analysis.scoreboard import WAYS
 from offbench.results import reader
-from offbench.words import percent
 
 
 def test_every_row_of_the_reference_run_is_read():
@@ -32,25 +27,7 @@ def test_the_reference_run_has_every_program_on_a_gpu_under_every_compiler():
         assert {r.benchmark for r in rows if r.compiler == compiler and r.value} >= programs
 
 
-def readme_scoreboard():
-    readme = (support.ROOT / "README.md").read_text(encoding="utf-8")
-    lines = re.search(r"^\| Kernel .*?(?=\n\n)", readme, re.MULTILINE | re.DOTALL)[0].splitlines()
-    (_, *compilers), _, *rows = [
-        [cell.strip(" `*") for cell in line.lower().split("|")[1:-1]] for line in lines
-    ]
-    return {
-        (kernel, compiler, way): f"{share}%"
-        for kernel, *cells in rows
-        for compiler, cell in zip(compilers, cells, strict=True)
-        for way, share in zip(WAYS, cell.split(" / "), strict=True)
-        if share[0].isdigit()
-    }
-
-
-def test_the_readme_shows_the_reference_runs_scoreboard():
-    results = runs.load([support.REFERENCE])
-    compilers = {row.config: row.compiler.split(".")[0] for row in results[0].rows}
-    assert readme_scoreboard() == {
-        (score.kernel, compilers[score.place.config], score.way): percent(score.share)
-        for score in opening_of(results).scores
-    }
+def test_the_readmes_have_the_reference_runs_scoreboard():
+    script = support.REFERENCE / "scoreboard.py"
+    for page, text in runpy.run_path(script)["pages"]().items():
+        assert page.read_text(encoding="utf-8") == text, f"{page} is stale: run {script}"

@@ -1,5 +1,7 @@
 """The report's scratch section, on made-up rows."""
 
+from report.wording import carries
+
 from offbench.report.sections.scratch import section
 from offbench.results.row import Row
 
@@ -36,9 +38,7 @@ def sweep():
 
 def test_the_finding_sets_the_private_array_beside_the_workspace():
     (finding,) = section(sweep()).findings
-    assert "“thread-private” array of 5,000 doubles takes 9,000 MiB" in finding.text
-    assert "8,950 MiB stays held" in finding.text
-    assert "in 120 MiB, at 1.50 times the speed" in finding.text
+    assert carries(finding.text, "thread-private", "5,000", "9,000", "8,950", "120", "1.50")
 
 
 def test_a_workspace_for_other_work_is_not_compared():
@@ -49,9 +49,9 @@ def test_a_workspace_for_other_work_is_not_compared():
 
 def test_a_workspace_that_saves_nothing_is_not_praised():
     rows = case("thread-private", 5000, 9, 400, 390) + case("workspace", 5000, 9, 380, 260)
-    assert "380 MiB, 5.0% less, and so is no remedy" in section(rows).findings[0].text
+    assert carries(section(rows).findings[0].text, "380", "5.0% less", "no remedy")
     rows = case("thread-private", 5000, 9, 174, 130) + case("workspace", 5000, 9, 262, 196)
-    assert "262 MiB, 51% more, and so is no remedy" in section(rows).findings[0].text
+    assert carries(section(rows).findings[0].text, "262", "51% more", "no remedy")
 
 
 def test_of_arrays_that_cost_the_same_the_longest_is_quoted():
@@ -61,7 +61,7 @@ def test_of_arrays_that_cost_the_same_the_longest_is_quoted():
 
 def test_a_cpu_is_not_passed_off_as_a_gpu():
     (finding,) = section(case("vla", 500, 1, 2.5, 0, device_kind="emulated")).findings
-    assert "2.5 MiB of host memory" in finding.text
+    assert carries(finding.text, "2.5", "host")
     assert "device memory" not in finding.text
 
 

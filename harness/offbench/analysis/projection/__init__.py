@@ -1,1 +1,1 @@
-"""What MPI rows say of scaling, and a model of SUMMA that projects it further."""
+"""A model of SUMMA on many GPUs, and which MPI rows may feed it."""

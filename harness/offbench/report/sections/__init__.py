@@ -1,6 +1,7 @@
-"""A user's own parts of the report. Every module here is found automatically.
+"""What each program's rows say: the shipped sections, and users' own beside them.
 
-A module has `BENCHMARKS`, the values of the `benchmark` column that it presents, and
-`section(rows) -> Section`. That gets every row of the report, and is called only when one of its
-benchmarks has a value. See docs/report.md for an example.
+A module here is found automatically if it has `BENCHMARKS`, the values of the `benchmark` column
+that it presents, and `section(rows) -> Section`. That gets every row of the report, and is called
+only when one of its benchmarks has a value. docs/report.md has an example. Any other benchmark
+gets the section in `generic`.
 """

@@ -1,16 +1,26 @@
 """Where a process's device memory lies at each step, and what each scenario found."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from offbench.analysis import unasked_memory
 from offbench.analysis.cases import grouped, other_params
-from offbench.analysis.unasked_memory import RUNTIMES
 from offbench.findings import Figure, by_place, by_place_and, figures_of, select
-from offbench.report.content import Bars, Chart, Section, Table, findings_on
+from offbench.report.content import (
+    Advice,
+    Bars,
+    Chart,
+    Display,
+    Question,
+    Section,
+    Table,
+    costliest,
+    findings_on,
+)
 from offbench.results.row import Row
-from offbench.words import counted, listed
+from offbench.words import counted, joined, listed
 
 BENCHMARKS = ("footprint",)
+RUNTIMES = {"device": "OpenMP", "openacc": "OpenACC"}
+HIDE = "Show each process one GPU, with CUDA_VISIBLE_DEVICES or bind-gpu."
 OWN_PARAMS = ("step", "gpu", "own", "on", "block", "modifier", "rank", "bound", "gpus", "nodes")
 NOT_PAUSED = {
     "refuses omp_pause_resource": "The runtime refuses to pause the device.",
@@ -150,6 +160,55 @@ def _ranks_table(job: str, found: Sequence[Figure]) -> Table:
     return Table(title, ["rank", "on", *steps], sorted(lines, key=lambda line: line[0].zfill(9)))
 
 
+def _held(found: Sequence[Figure], step: str, variants: Collection[str]) -> list[Figure]:
+    """On the process's own GPU, the most first."""
+    on_gpus = select(found, metric="device_mib", device_kind="gpu")
+    readings = (figure for figure in on_gpus if figure.row.variant in variants)
+    own = (f for f in readings if f.param("own") and f.param("step") == step and f.value >= 1)
+    return sorted(own, key=lambda figure: -figure.value)
+
+
+def _mib(figure: Figure) -> str:
+    return f"{figure.value:,.0f} MiB" + " of the card's total" * ("card's total" in figure.row.note)
+
+
+def _whose(figure: Figure) -> str:
+    row = figure.row
+    ranks = f"one of {row.ranks} ranks" * (row.ranks > 1)
+    return joined(row.config, "OpenACC" * (row.variant == "openacc"), ranks, by=", ")
+
+
+def _strays(own: Sequence[Figure]) -> Iterator[Advice]:
+    for needed in _held(own, "unmapped", ["device"])[:1]:
+        for stray in select(own, variant="device", metric="stray_mib"):
+            yield Advice(
+                1 + stray.value / needed.value,
+                f"Under {stray.row.config}, a process holds {stray.value:,.0f} MiB on GPUs that it "
+                "never uses.",
+                "Its runtime opens a context on each GPU that it sees.",
+                HIDE,
+            )
+
+
+def _advice(found: Sequence[Figure]) -> list[Advice]:
+    return costliest(each for own in by_place(found).values() for each in _strays(own))
+
+
+def _answers(found: Sequence[Figure]) -> dict[Question, str]:
+    early, kept = (_held(found, step, RUNTIMES) for step in ("start", "unmapped"))
+    said = {}
+    for figure in (early or kept)[:1]:
+        when = "before main starts" if early else "with no data mapped"
+        context = f"The runtime opens it: up to {_mib(figure)} {when} ({_whose(figure)})."
+        said[Question.UNASKED_MEMORY] = joined(context, HIDE)
+    for figure in kept[:1]:
+        said[Question.FREEING] = (
+            f"The runtime keeps its context and stacks: up to {_mib(figure)} in footprint with no "
+            f"data mapped ({_whose(figure)})."
+        )
+    return said
+
+
 def section(rows: Sequence[Row]) -> Section:
     found = figures_of("footprint", rows)
     alone = [figure for figure in found if not figure.param("rank")]
@@ -169,5 +228,12 @@ def section(rows: Sequence[Row]) -> Section:
     # A card's total is no one rank's.
     each = [f for f in found if not (f.param("rank") and "card's total" in f.row.note)]
     each.sort(key=lambda figure: figure.row.ranks)
-    advice, answers = unasked_memory.advice(found), unasked_memory.answers(each)
-    return Section("Memory at each step", said, [chart], tables, advice=advice, answers=answers)
+    return Section(
+        "Memory at each step",
+        said,
+        [chart],
+        tables,
+        display=Display.FOLDED,
+        advice=_advice(found),
+        answers=_answers(each),
+    )

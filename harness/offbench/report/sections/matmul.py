@@ -1,21 +1,46 @@
 """The matmul ladder: the best variant, its share of cuBLAS, and the size from which a GPU wins."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from offbench.analysis import charts
-from offbench.analysis.cases import ALL_DEVICES, Place, grouped, variant_label, where
-from offbench.analysis.contest import WITH_PTX, Contest
-from offbench.analysis.crossover import RESIDENT, WITH_TRANSFER, Crossover, crossovers, side_of
-from offbench.analysis.general import opening_places
+from offbench.analysis.cases import (
+    ALL_DEVICES,
+    Place,
+    grouped,
+    representatives,
+    variant_label,
+    where,
+)
 from offbench.analysis.sizes import dimensions, size_label
 from offbench.findings import Figure, by_place, by_type, fastest, figures_of, select
-from offbench.report.content import Advice, Chart, Finding, Lines, Section, costliest
+from offbench.findings.crossover import (
+    RESIDENT,
+    WITH_TRANSFER,
+    Crossover,
+    challengers,
+    crossovers,
+    side_of,
+)
+from offbench.findings.ranking import Ranking
+from offbench.report.content import (
+    Advice,
+    Chart,
+    Display,
+    Finding,
+    Lines,
+    Section,
+    Table,
+    Tone,
+    costliest,
+    marked,
+)
+from offbench.report.sections.generic import charts
+from offbench.report.sections.generic.sentences import WITH_PTX, verdicts
+from offbench.report.sections.generic.tables import headings, side_by_side, variant_tables
 from offbench.results.row import Row
 from offbench.words import counted, joined, listed, number, percent
 
 BENCHMARKS = ("matmul",)
-TITLE = "Matrix multiplication"
 SMALLEST_SIDE = 16  # a smaller matmul tests for right results, and says nothing of speed
 
 
@@ -25,25 +50,42 @@ def _extent(size: str) -> tuple[int, int]:
     return (m if m == n == k >= SMALLEST_SIDE else 0), m * n * k
 
 
-def ladder(found: Sequence[Figure]) -> Contest:
+def ladder(found: Sequence[Figure]) -> Ranking:
     """The speeds of single devices, with the data resident."""
     resident = [f for f in select(found, metric=RESIDENT) if f.row.device != ALL_DEVICES]
-    extended = {f.row.variant: WITH_PTX for f in resident if "kernel: tuned" in f.row.note}
-    extended |= {"tuned": WITH_PTX, "openacc": "OpenACC"}
-    return Contest(resident, extent=_extent, busy=0.1, extended=extended)
+    return Ranking(resident, extent=_extent, busy=0.1)
+
+
+def _extended(ranking: Ranking) -> dict[str, str]:
+    """The variants that are not standard OpenMP. A pipeline's note names the kernel that it ran."""
+    borrowers = (f.row.variant for f in ranking.found if "kernel: tuned" in f.row.note)
+    return dict.fromkeys(("tuned", *borrowers), WITH_PTX) | {"openacc": "OpenACC"}
+
+
+def _outcome(race: Crossover) -> str:
+    """Ends the sentence "With transfers, the GPU ...", and claims no size that did not run."""
+    sizes, start = list(race.leads), race.wins_from
+    if start is None:
+        outcome = "does not beat" if race.leads[sizes[-1]] else "is level, within noise, with"
+        return f"{outcome} the CPU at n = {sizes[-1]}, the largest size that both ran"
+    if start == sizes[0]:
+        return f"beats the CPU from n = {start}, the smallest size that both ran"
+    below = sizes[sizes.index(start) - 1]
+    outcome = "not" if race.leads[below] else "level, within noise,"
+    return f"beats the CPU from n = {start} ({outcome} at {below})"
 
 
 def _wins(place: Place, races: Sequence[Crossover]) -> Iterator[str]:
-    alike = grouped((race for race in races if race.place == place), lambda race: race.verdict)
+    alike = grouped((race for race in races if race.place == place), _outcome)
     if parts := [f"in {listed(r.type for r in same)} the GPU {v}" for v, same in alike.items()]:
         yield f"With transfers, {'; '.join(parts)}."
     elif place.kind == "gpu":
         yield "This GPU shares no square size with the CPU, so the two are not compared."
 
 
-def _copying(contest: Contest, own: Sequence[Figure]) -> Iterator[Advice]:
+def _copying(ranking: Ranking, own: Sequence[Figure]) -> Iterator[Advice]:
     """What one GPU's best variant keeps, in each type."""
-    if not (best := contest.leader(select(own, metric=RESIDENT))) or best.place.kind != "gpu":
+    if not (best := ranking.leader(select(own, metric=RESIDENT))) or best.place.kind != "gpu":
         return
     row, kept = best.row, {}
     same = select(own, variant=row.variant, size=row.size, params=row.params)
@@ -75,17 +117,17 @@ def _on_all_devices(found: Sequence[Figure]) -> Iterator[Finding]:
             yield Finding(place, f"“{row.variant}” on {devices}: {speed}.")
 
 
-def _contenders(contest: Contest, found: Sequence[Figure]) -> list[Figure]:
+def _contenders(ranking: Ranking, found: Sequence[Figure]) -> list[Figure]:
     """The figures of the best variant and the reference: the fastest, where configs share them."""
     places = by_place(select(found, metric=RESIDENT)).values()
-    best = fastest(filter(None, map(contest.leader, places)))
+    best = fastest(filter(None, map(ranking.leader, places)))
     chosen = select(found, variant=best.row.variant, params=best.row.params) if best else []
     chosen += [figure for figure in found if figure.row.reference]
     cases = grouped(chosen, lambda f: (variant_label(f.row), f.row.size, f.row.metric))
-    return [contest.largest(alike) for alike in cases.values()]
+    return [ranking.largest(alike) for alike in cases.values()]
 
 
-def _size_panel(contest: Contest, own: list[Figure], on_hosts: Sequence[Figure]) -> Lines:
+def _size_panel(ranking: Ranking, own: list[Figure], on_hosts: Sequence[Figure]) -> Lines:
     def wanted(figure: Figure) -> bool:
         row = figure.row
         moves_data = row.device_kind != "host" and not row.reference
@@ -93,7 +135,7 @@ def _size_panel(contest: Contest, own: list[Figure], on_hosts: Sequence[Figure])
 
     place, real_type = own[0].place, own[0].row.type
     on_host = select(on_hosts, hostname=place.hostname, type=real_type) * (place.kind != "host")
-    shown = _contenders(contest, own) + _contenders(contest, on_host)
+    shown = _contenders(ranking, own) + _contenders(ranking, on_host)
     return Lines(
         figures=list(filter(wanted, shown)),
         title=real_type,
@@ -107,11 +149,11 @@ def _size_panel(contest: Contest, own: list[Figure], on_hosts: Sequence[Figure])
     )
 
 
-def _against_size(contest: Contest, found: Sequence[Figure]) -> Chart:
+def _against_size(ranking: Ranking, found: Sequence[Figure]) -> Chart:
     square = [f for f in found if side_of(f) and f.row.device != ALL_DEVICES]
     square = [figure for figure in square if _extent(figure.row.size)[0]] or square
     on_hosts = select(square, device_kind="host")
-    panels = [_size_panel(contest, own, on_hosts) for own in charts.panel_groups(square)]
+    panels = [_size_panel(ranking, own, on_hosts) for own in charts.panel_groups(square)]
     panels = [panel for panel in panels if len(set(map(panel.x, panel.figures))) > 1] or panels
     caption = (
         "The variant that is fastest at the largest size, beside the libraries and the CPU's best "
@@ -120,41 +162,81 @@ def _against_size(contest: Contest, found: Sequence[Figure]) -> Chart:
     return Chart("speed against size", "Speed against size", panels, caption)
 
 
-def _shapes(contest: Contest) -> Chart:
+def _shapes(ranking: Ranking) -> Chart:
     panels = [
-        replace(charts.size_bars(contest, shown, "shapes"), colour=charts.colour)
-        for own in charts.panel_groups(contest.found)
-        if (shown := [figure for figure in _contenders(contest, own) if not side_of(figure)])
+        replace(charts.size_bars(ranking, shown, "shapes"), colour=charts.colour)
+        for own in charts.panel_groups(ranking.found)
+        if (shown := [figure for figure in _contenders(ranking, own) if not side_of(figure)])
     ]
     caption = "MxNxK, where A is M by K and B is K by N. Data is already on the device."
     return Chart("shapes", "Shapes that are not square", panels, caption)
 
 
+def _size_cells(
+    own: Sequence[Figure], places: Sequence[Place], hosts: Mapping[Figure, Figure]
+) -> Iterator[str]:
+    host = hosts[own[0]] if own else None
+    rivals = [host, *(fastest(f for f in own if f.place == place) for place in places)]
+    winner = fastest(filter(None, rivals))
+    for rival in rivals:
+        text = number(rival.value) if rival else ""
+        yield marked(text, Tone.GOOD) if rival is winner else text
+
+
+def _against_cpu(found: Sequence[Figure]) -> Iterator[Table]:
+    """At each square size: the CPU's best, and the device's best OpenMP variant with transfers."""
+    hosts = challengers(found)
+    rivals = [figure for figure in hosts if side_of(figure) > 1]
+    for label, places in side_by_side(rivals):
+        own = sorted((figure for figure in rivals if figure.place in places), key=side_of)
+        names, types = ["CPU", *(place.config for place in places)], by_type(own)
+        header = ["n", *headings([(name, real_type) for real_type in types for name in names])]
+        rows = [
+            [
+                str(side),
+                *(c for t in types for c in _size_cells(select(same, type=t), places, hosts)),
+            ]
+            for side, same in grouped(own, side_of).items()
+        ]
+        title = f"The CPU beside {label} with transfers: best GFLOP/s"
+        yield Table(title, header, rows, numeric=header)
+
+
 def section(rows: Sequence[Row]) -> Section:
     found = figures_of("matmul", rows)
-    contest, races = ladder(found), crossovers(found)
+    ranking, races = ladder(found), crossovers(found)
+    extended = _extended(ranking)
     said = {
-        place: [Finding(place, text) for text in (*contest.verdicts(own), *_wins(place, races))]
-        for place, own in contest.by_place.items()
-        if contest.leader(own)
+        place: [
+            Finding(place, text)
+            for text in (*verdicts(ranking, own, extended), *_wins(place, races))
+        ]
+        for place, own in ranking.by_place.items()
+        if ranking.leader(own)
     }
     single = by_place(figure for figure in found if figure.row.device != ALL_DEVICES)
-    opening = opening_places(said)
-    rest = [finding for place in said if place not in opening for finding in said[place]]
+    leading = representatives(said)
+    rest = [finding for place in said if place not in leading for finding in said[place]]
     rest += _on_all_devices(found)
     caption = (
         "Every result was checked, and transfers are not timed. Slower variants run at a smaller "
         "n. Each share is of the library at the same n, where that n keeps the library busy."
     )
     return Section(
-        TITLE,
-        headlines=[finding for place in opening for finding in said[place]] or rest,
+        "Matrix multiplication",
+        headlines=[finding for place in leading for finding in said[place]] or rest,
         findings=rest,
-        advice=costliest(each for own in single.values() for each in _copying(contest, own)),
+        display=Display.FOLDED,
+        ranking=ranking,
+        terminal_tables=[*variant_tables(ranking, rows, most=0), *_against_cpu(found)],
+        terminal_findings=[
+            f for f in rest if f.place and (f.place.kind == "gpu" or f.place.device == ALL_DEVICES)
+        ],
+        advice=costliest(each for own in single.values() for each in _copying(ranking, own)),
         charts=[
-            *charts.variants(contest, "ladder", "OpenMP matmul ladder", caption),
-            _against_size(contest, found),
-            *charts.compilers(contest),
-            _shapes(contest),
+            *charts.variants(ranking, "ladder", "OpenMP matmul ladder", caption),
+            _against_size(ranking, found),
+            *charts.compilers(ranking),
+            _shapes(ranking),
         ],
     )

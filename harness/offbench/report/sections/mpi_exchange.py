@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from offbench.analysis.cases import other_params, place_of
-from offbench.analysis.projection.facts import sharing
+from offbench.analysis.projection.ranks import sharing
 from offbench.findings import Figure, by_place_and, figures_of, order, select, size_of
 from offbench.report.content import (
     Advice,
     Chart,
+    Display,
     Finding,
     Lines,
     Section,
@@ -100,4 +101,11 @@ def section(rows: Sequence[Row]) -> Section:
     ]
     findings = [*warnings, *summaries, *_unaware(rows)]
     headlines = [*leading(summaries), *leading(warnings)]
-    return Section("Messages between devices", findings, charts, headlines=headlines, advice=advice)
+    return Section(
+        "Messages between devices",
+        findings,
+        charts,
+        headlines=headlines,
+        display=Display.FOLDED,
+        advice=advice,
+    )

@@ -1,14 +1,16 @@
 """SUMMA: its speed and memory as ranks are added, what overlap hides, and a projection."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from offbench.analysis.cases import grouped, other_params
-from offbench.analysis.crossover import RESIDENT
-from offbench.analysis.projection import facts, table
-from offbench.analysis.projection.inputs import inputs_of
+from offbench.analysis.projection.ranks import has_own_gpus, sharing
 from offbench.analysis.sizes import size_label
 from offbench.findings import Figure, by_place_and, figures, select
-from offbench.report.content import Bars, Chart, Section, Table, findings_on, leading
+from offbench.findings.crossover import RESIDENT
+from offbench.findings.projection import inputs_of
+from offbench.report.content import Bars, Chart, Display, Section, Table, findings_on, leading
+from offbench.report.sections import projection
 from offbench.results.row import Row
 from offbench.words import counted, joined, number, percent
 
@@ -25,7 +27,7 @@ def _problem(figure: Figure) -> str:
 
 def _ranks(figure: Figure) -> str:
     row = figure.row
-    gpus = row.param("gpus") if facts.sharing([row]) else None
+    gpus = row.param("gpus") if sharing([row]) else None
     return counted(row.ranks, "rank") + (f" on {counted(gpus, 'GPU')}" if gpus else "")
 
 
@@ -42,7 +44,7 @@ def _speed(series: Sequence[Figure]) -> Iterator[str]:
     if not speeds:
         return
     subject = f"SUMMA in {_problem(series[0])}"
-    apart = [figure for figure in speeds if facts.has_own_gpus(figure.row)]
+    apart = [figure for figure in speeds if has_own_gpus(figure.row)]
     first, last = speeds[0], speeds[-1]
     if len(apart) > 1:
         first, last = apart[0], apart[-1]
@@ -53,7 +55,7 @@ def _speed(series: Sequence[Figure]) -> Iterator[str]:
         )
         return
     ends = [f"{number(f.value)} GFLOP/s with {_ranks(f)}" for f in dict.fromkeys((first, last))]
-    shared = facts.sharing(figure.row for figure in speeds)
+    shared = sharing(figure.row for figure in speeds)
     yield f"{subject} runs at {' and '.join(ends)}." + (
         f" The {shared}, so this is not scaling." * bool(shared)
     )
@@ -96,7 +98,7 @@ def _one_process(series: Sequence[Figure], alone: Mapping[object, list[Figure]])
 
 
 def _bars(series: Sequence[Figure], *metrics: str) -> Bars:
-    shared = facts.sharing(figure.row for figure in series)
+    shared = sharing(figure.row for figure in series)
     return Bars(
         figures=[figure for figure in series if figure.row.metric in metrics],
         subtitle=_problem(series[0]) + (f"; {shared}: not scaling" if shared else ""),
@@ -111,10 +113,10 @@ def _projection(found: Sequence[Figure]) -> list[Table]:
     machine = inputs.machine()
     if not (machine and inputs.latency and inputs.bandwidth):
         return []
-    rows = table.projected_rows((table.SIDE,) * 3, "f64", machine)
-    title = f"Projection, not a measurement: SUMMA in f64 at n = {table.SIDE}"
-    basis = f"A model fed with: {'; '.join(inputs.lines())}. {table.LEGEND}"
-    return [Table(title, table.HEADER, rows, basis)]
+    table = projection.speeds_table((projection.SIDE,) * 3, "f64", machine)
+    title = f"Projection, not a measurement: SUMMA in f64 at n = {projection.SIDE}"
+    caption = f"A model fed with: {'; '.join(projection.sources(inputs))}. {table.caption}"
+    return [replace(table, title=title, caption=caption)]
 
 
 def section(rows: Sequence[Row]) -> Section:
@@ -142,4 +144,11 @@ def section(rows: Sequence[Row]) -> Section:
         )
     ]
     tables = _projection(found)
-    return Section("Matrix multiplication over MPI", said, charts, tables, leading(headlines))
+    return Section(
+        "Matrix multiplication over MPI",
+        said,
+        charts,
+        tables,
+        leading(headlines),
+        display=Display.FOLDED,
+    )

@@ -3,9 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from offbench.analysis.cases import Place, grouped
-from offbench.analysis.contest import Contest
 from offbench.findings import Figure, by_place, figures_of, order, select
-from offbench.report.content import BLUE, GREY, Advice, Bars, Chart, Finding, Section, costliest
+from offbench.findings.ranking import Ranking
+from offbench.report.content import (
+    BLUE,
+    GREY,
+    Advice,
+    Bars,
+    Chart,
+    Display,
+    Finding,
+    Section,
+    costliest,
+)
 from offbench.results.row import Row
 from offbench.words import joined, listed, number, sentence, times_text
 
@@ -22,7 +32,7 @@ def _leading(own: Sequence[Figure]) -> dict[str, Figure]:
 
 
 def _times_reference(figure: Figure, costs: dict[str, Figure]) -> str:
-    share = Contest(list(costs.values()), higher_is_better=False).share(figure)
+    share = Ranking(list(costs.values()), higher_is_better=False).share(figure)
     return f"{share:,.1f}" if share else ""
 
 
@@ -80,7 +90,7 @@ def _advice(place: Place, costs: dict[str, Figure]) -> Iterator[Advice]:
             "In short kernels, use “teams distribute simd” (docs/overhead.md).",
         )
     given = parallel.row.params and f" with {parallel.row.params}"
-    if times := Contest(list(costs.values()), higher_is_better=False).share(parallel):
+    if times := Ranking(list(costs.values()), higher_is_better=False).share(parallel):
         yield Advice(
             times,
             f"An empty parallel region{given} takes {number(parallel.value)} µs under "
@@ -115,4 +125,4 @@ def section(rows: Sequence[Row]) -> Section:
     )
     findings = [Finding(place, _finding(costs)) for place, costs in places.items()]
     advice = costliest(each for pair in places.items() for each in _advice(*pair))
-    return Section("Fixed costs", findings, [chart], advice=advice)
+    return Section("Fixed costs", findings, [chart], display=Display.FOLDED, advice=advice)

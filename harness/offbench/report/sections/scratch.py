@@ -9,6 +9,7 @@ from offbench.report.content import (
     Advice,
     Bars,
     Chart,
+    Display,
     Lines,
     Question,
     Section,
@@ -153,6 +154,7 @@ def section(rows: Sequence[Row]) -> Section:
     return Section(
         "Private scratch arrays",
         findings=findings_on(by_place(found).values(), lambda own: [_finding(own)]),
+        display=Display.FOLDED,
         advice=costliest(each for same in alike for each in _advice(same)),
         answers={Question.FREEING: _freeing(found)},
         charts=[

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from offbench.analysis import charts
 from offbench.analysis.cases import Place, grouped
-from offbench.analysis.contest import Contest
 from offbench.analysis.projection.model import ELEMENT_BYTES
 from offbench.findings import Figure, by_place, figures_of, select, size_of
-from offbench.report.content import BLUE, GREY, ORANGE, Bars, Chart, Finding, Section
+from offbench.findings.ranking import Ranking
+from offbench.report.content import BLUE, GREY, ORANGE, Bars, Chart, Display, Finding, Section
+from offbench.report.sections.generic import charts
 from offbench.results.row import Row
 from offbench.words import bytes_text, joined, number, percent
 
@@ -21,10 +21,10 @@ def _array_bytes(figure: Figure) -> int:
     return size_of(figure) * ELEMENT_BYTES.get(figure.row.type, 0)
 
 
-def _leading(own: Sequence[Figure]) -> Contest:
+def _leading(own: Sequence[Figure]) -> Ranking:
     """The largest arrays, with no --teams or --threads if there is such a case."""
     cases = grouped(own, lambda f: (not f.row.params, _array_bytes(f), f.row.type, f.row.params))
-    return Contest(cases[max(cases)])
+    return Ranking(cases[max(cases)])
 
 
 def _case(figure: Figure) -> str:
@@ -32,7 +32,7 @@ def _case(figure: Figure) -> str:
     return joined(arrays, figure.row.params, by=" with ")
 
 
-def _finding(loops: Contest) -> str:
+def _finding(loops: Ranking) -> str:
     def speed(figure: Figure) -> str:
         share = None if figure.row.reference else loops.share(figure)
         beside = f" ({percent(share)})" if share else ""
@@ -50,7 +50,7 @@ def _series(figure: Figure) -> str:
     return figure.row.reference or ("tuned" if figure.row.variant.endswith("-tuned") else "plain")
 
 
-def _panel(place: Place, loops: Contest) -> Bars:
+def _panel(place: Place, loops: Ranking) -> Bars:
     bars = Bars(
         figures=loops.found,
         subtitle=_case(loops.found[0]),
@@ -71,4 +71,4 @@ def section(rows: Sequence[Row]) -> Section:
         "Bytes read plus bytes written, each second.",
     )
     findings = [Finding(place, _finding(loops)) for place, loops in places.items()]
-    return Section("Memory bandwidth", findings, [chart])
+    return Section("Memory bandwidth", findings, [chart], display=Display.FOLDED)

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from offbench.analysis.cases import Place, grouped, place_of
-from offbench.analysis.contest import Contest
 from offbench.findings import Figure, by_place, figures_of, order, select, size_of
+from offbench.findings.ranking import Ranking
 from offbench.report.content import (
     BLACK,
     BLUE,
@@ -14,6 +14,7 @@ from offbench.report.content import (
     Advice,
     Bars,
     Chart,
+    Display,
     Lines,
     Question,
     Section,
@@ -21,6 +22,7 @@ from offbench.report.content import (
     findings_on,
     leading,
 )
+from offbench.report.sections.generic.sentences import beside_reference
 from offbench.results.row import Row
 from offbench.words import bytes_text, joined, listed, number, sentence, times_text
 
@@ -62,13 +64,13 @@ def _latencies(own: Sequence[Figure]) -> list[Figure]:
 def _best_send(own: Sequence[Figure], kind: str) -> Iterator[str]:
     """At the largest size that ran, beside the driver where it ran too."""
     sent = [figure for figure in select(own, metric="h2d_gbps") if _kind(figure) == kind]
-    copies = Contest(sent)
+    copies = Ranking(sent)
     openmp = select(sent, reference="")
     if best := max(
         openmp, key=lambda f: (bool(copies.share(f)), size_of(f), f.value), default=None
     ):
         said = f"{bytes_text(size_of(best))} of {kind} memory at up to {number(best.value)} GB/s"
-        beside = copies.beside_reference(best) * (kind == "pinned")
+        beside = beside_reference(copies, best) * (kind == "pinned")
         yield joined(said, best.row.params, beside and f"({beside}'s own copy)")
 
 
@@ -219,6 +221,7 @@ def section(rows: Sequence[Row]) -> Section:
         findings,
         charts,
         headlines=leading(findings, 2),
+        display=Display.FOLDED,
         advice=costliest(each for own in jobs for each in _advice(own)),
         answers={Question.HOST_MEMORY: _answer(jobs)},
     )

@@ -1,0 +1,114 @@
+"""What feeds the model of SUMMA, from a run's checked figures, and the link that it asks for."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from offbench.analysis.cases import ALL_DEVICES
+from offbench.analysis.projection.model import Machine, Shape, project
+from offbench.analysis.projection.ranks import has_own_gpus, sharing
+from offbench.findings import Figure, by_place, fastest, select, size_of
+from offbench.findings.crossover import RESIDENT
+
+AS_IN_MPI_MATMUL = ("pinned", "staged")
+NEARLY = 0.8  # of the large GPU's speed. Adding each panel to C keeps even a perfect link from 1.
+_SLOWEST, _FASTEST = 1.0, 1e15  # bytes a second: the ends of the search
+_HALVINGS = 40
+
+
+@dataclass(frozen=True)
+class Input:
+    value: float
+    source: Figure | None = None  # None where the user gave the value
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """In GFLOP/s, microseconds and GB/s. What is missing, but the kernel, costs nothing."""
+
+    gflops: Input | None
+    latency: Input | None
+    bandwidth: Input | None
+    memory: Input | None
+    no_link: str = ""  # why the messages that were measured are no link's
+    is_of_a_cpu: bool = False
+
+    def machine(self) -> Machine | None:
+        if not self.gflops:
+            return None
+        link, memory = (i.value * 1e9 if i else math.inf for i in (self.bandwidth, self.memory))
+        latency = self.latency.value / 1e6 if self.latency else 0
+        return Machine(self.gflops.value * 1e9, latency, link, memory)
+
+
+def _measured(figure: Figure | None) -> Input | None:
+    return Input(figure.value, figure) if figure else None
+
+
+def _kernel(found: Sequence[Figure], real_type: str) -> Figure | None:
+    alone = select(found, metric=RESIDENT, type=real_type, ranks=1, reference="")
+    return fastest(
+        figure
+        for figure in alone
+        if figure.row.benchmark in ("matmul", "mpi-matmul") and figure.row.device != ALL_DEVICES
+    )
+
+
+def _link(found: Sequence[Figure], variants: Sequence[str]) -> tuple[Figure | None, Figure | None]:
+    """The smallest and the largest message: between nodes if measured, else between GPUs."""
+    pairs = [f for f in select(found, benchmark="mpi-exchange") if f.param("pattern") == "pair"]
+    chosen = next(filter(None, (select(pairs, variant=name) for name in variants)), [])
+    largest = max(
+        select(chosen, metric="bandwidth"),
+        key=lambda f: (bool(f.param("nodes")), size_of(f), f.value),
+        default=None,
+    )
+    if not largest:
+        return None, None
+    same = select(by_place(chosen)[largest.place], metric="latency", params=largest.row.params)
+    return min(same, key=size_of, default=None), largest
+
+
+def _shares_a_gpu(figure: Figure) -> bool:
+    row = figure.row
+    has_own_node = figure.param("nodes") == str(row.ranks)
+    return row.device_kind == "gpu" and not (has_own_gpus(row) or has_own_node)
+
+
+def inputs_of(
+    found: Sequence[Figure], real_type: str, variants: Sequence[str] = AS_IN_MPI_MATMUL
+) -> Inputs:
+    """A GPU's figures are never mixed with a CPU's. `variants` are in order of preference.
+
+    Ranks that share a GPU take turns on it, so their messages say nothing of a link.
+    """
+    usable = [figure for figure in found if figure.value > 0]
+    own = select(usable, device_kind="gpu") or usable
+    exchanges = select(own, benchmark="mpi-exchange")
+    latency, bandwidth = _link([f for f in exchanges if not _shares_a_gpu(f)], variants)
+    memory = fastest(select(own, benchmark="stream", variant="add", unit="GB/s"))
+    kernel = _kernel(own, real_type)
+    return Inputs(
+        gflops=_measured(kernel),
+        latency=_measured(latency),
+        bandwidth=_measured(bandwidth),
+        memory=_measured(memory),
+        no_link=sharing(f.row for f in exchanges if _shares_a_gpu(f)),
+        is_of_a_cpu=bool(kernel and kernel.place.kind != "gpu"),
+    )
+
+
+def link_needed(shape: Shape, real_type: str, gpus: int, machine: Machine) -> float:
+    """The GB/s from which that many small GPUs nearly match the large one, or infinity."""
+
+    def is_enough(speed: float) -> bool:
+        linked = replace(machine, link_bytes_per_second=speed)
+        return project(shape, real_type, gpus, linked).as_parts >= NEARLY
+
+    low, high = _SLOWEST, _FASTEST
+    if not is_enough(high):
+        return math.inf
+    for _ in range(_HALVINGS):
+        middle = math.sqrt(low * high)
+        low, high = (low, middle) if is_enough(middle) else (middle, high)
+    return high / 1e9

@@ -1,0 +1,108 @@
+"""Every kernel under every compiler: the speed of each role, as a share of the best reference."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
+from statistics import geometric_mean
+from typing import NamedTuple
+
+from offbench.analysis.cases import ALL_DEVICES, Place, case_key, grouped, representatives
+from offbench.analysis.programs import PLAIN, SCORED_ROLES, STANDARD, TUNED, Programs, declared_for
+from offbench.findings import Figure, by_place, select
+from offbench.findings.ranking import Ranking
+from offbench.results.row import Row
+
+MEAN = "geometric mean"  # the `kernel` of a score that is over all kernels
+
+
+@dataclass(frozen=True)
+class Score:
+    kernel: str
+    role: str
+    share: float  # over the kernel's types and params, as their geometric mean
+    figures: Sequence[Figure]
+
+    @property
+    def place(self) -> Place:
+        return self.figures[0].place
+
+
+def _kernel_scores(
+    ranking: Ranking, places: Sequence[Place], programs: Programs
+) -> Iterator[Score]:
+    def role_of(figure: Figure) -> str:
+        return declared_for(figure.row.benchmark, programs).role(figure.row.variant)
+
+    scored = (own for place, own in ranking.by_place.items() if place in places)
+    shares = {figure: ranking.fair_share(figure) or 0 for own in scored for figure in own}
+    rated = (figure for figure, share in shares.items() if share > 0)
+    for (_, role), own in grouped(rated, lambda f: (f.place, role_of(f))).items():
+        if role in SCORED_ROLES:
+            best = [ranking.largest(same) for same in grouped(own, ranking.task).values()]
+            yield Score(own[0].row.benchmark, role, geometric_mean(shares[f] for f in best), best)
+
+
+def _means(found: Sequence[Score]) -> Iterator[Score]:
+    places = grouped(found, lambda score: score.place).values()
+    for role in SCORED_ROLES:
+        wanted = (STANDARD, TUNED) if role == TUNED else (role,)
+        # A kernel's tuned score replaces its standard one.
+        each = [{s.kernel: s for w in wanted for s in own if s.role == w} for own in places]
+        shared = set.intersection(*map(set, each)) if each else set()
+        for own in each if len(shared) > 1 else ():
+            if any(own[kernel].role == role for kernel in shared):
+                mean = geometric_mean(own[kernel].share for kernel in shared)
+                yield Score(MEAN, role, mean, own[min(shared)].figures)
+
+
+def scores(
+    measured: Sequence[Figure], rankings: Iterable[Ranking], programs: Programs
+) -> list[Score]:
+    """Of the rankings that are rates, on one GPU of each model and config. The means come last."""
+    found = [f for f in select(measured, device_kind="gpu") if f.row.device != ALL_DEVICES]
+    places = representatives(by_place(found))
+    rates = (replace(each, across_kinds=False) for each in rankings if each.higher_is_better)
+    own = [score for ranking in rates for score in _kernel_scores(ranking, places, programs)]
+    return sorted(own, key=lambda s: places.index(s.place)) + list(_means(own))
+
+
+class Gap(NamedTuple):
+    """How much slower one kernel's plain loop is under one config than under another."""
+
+    times: float  # the geometric mean over the cases that both ran
+    slow: Place
+    fast: Place
+    cases: Sequence[Row]
+
+
+def gaps(found: Sequence[Score]) -> Iterator[Gap]:
+    """For each kernel, between every two configs on one GPU."""
+    plain = grouped((s for s in found if s.role == PLAIN and s.kernel != MEAN), lambda s: s.place)
+    gpus = grouped(plain, lambda place: (place.hostname, place.device)).values()
+    for slow, fast in (pair for builds in gpus for pair in permutations(builds, 2)):
+        speeds = {case_key(f.row): f.value for score in plain[fast] for f in score.figures}
+        for score in plain[slow]:
+            if shared := [f for f in score.figures if case_key(f.row) in speeds]:
+                times = geometric_mean(speeds[case_key(f.row)] / f.value for f in shared)
+                yield Gap(times, slow, fast, [figure.row for figure in shared])
+
+
+class Gain(NamedTuple):
+    """One place's mean shares, over the kernels that have both a plain and a standard score."""
+
+    place: Place
+    plain: float
+    standard: float
+    scores: Sequence[Score]
+
+
+def gains(found: Sequence[Score]) -> Iterator[Gain]:
+    untuned = (score for score in found if score.kernel != MEAN and score.role != TUNED)
+    for place, own in grouped(untuned, lambda score: score.place).items():
+        pairs = (same for same in grouped(own, lambda s: s.kernel).values() if len(same) > 1)
+        if both := [score for pair in pairs for score in pair]:
+            plain, standard = (
+                geometric_mean(score.share for score in both if score.role == role)
+                for role in (PLAIN, STANDARD)
+            )
+            yield Gain(place, plain, standard, both)

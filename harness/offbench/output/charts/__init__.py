@@ -1,0 +1,1 @@
+"""Drawing charts as SVG and PNG, with Matplotlib."""

@@ -1,0 +1,116 @@
+"""The scoreboard as images: a narrow column for each config, so that several fit side by side."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+
+from offbench.analysis.cases import grouped, where
+from offbench.analysis.programs import SCORED_ROLES
+from offbench.findings.scoreboard import MEAN, Score
+from offbench.output.charts.canvas import (
+    FONT,
+    LEADING,
+    MUTED,
+    RULE,
+    SMALL,
+    Canvas,
+    plain_style,
+    text_width,
+    wrapped,
+)
+from offbench.report.content import BLUE, GREY, ORANGE
+from offbench.report.document.scoreboard import CAPTION, TITLE, column_names
+from offbench.words import joined, percent
+
+_COLOURS = dict(zip(SCORED_ROLES, (GREY, BLUE, ORANGE), strict=True))
+_WIDTH, _NAMES, _VALUES = 160.0, 52.0, 30.0  # points: a column, and its text on each side
+_HEAD, _PITCH, _GAP, _FOOT = 40.0, 7.3, 3.2, 11.0
+_ROW = len(SCORED_ROLES) * _PITCH + _GAP
+_TINY = SMALL - 0.7
+_MOST_ACROSS = 5
+
+
+class Column(NamedTuple):
+    title: str
+    scores: Sequence[Score]
+    kernels: Sequence[str]  # of every column, as is `reach`
+    reach: float  # the share at the end of the scale
+
+    @property
+    def height(self) -> float:
+        return _HEAD + len(self.kernels) * _ROW + _FOOT
+
+    @property
+    def description(self) -> str:
+        shares = (f"{score.kernel} {score.role}: {percent(score.share)}" for score in self.scores)
+        return joined(f"{TITLE}, on {where(self.scores[0].place)}", *shares, by="; ")
+
+    def _draw_head(self, canvas: Canvas) -> None:
+        title = wrapped(self.title, _WIDTH - 4, FONT + 1, bold=True, most=1)
+        canvas.paragraph(2, 0, title, FONT + 1, weight="bold")
+        device = wrapped(self.scores[0].place.label, _WIDTH - 4, _TINY, most=1)
+        canvas.paragraph(2, 14, device, _TINY, color=MUTED)
+        x = 2.0
+        for role, colour in _COLOURS.items():
+            canvas.add(Rectangle((x, 29), 7, 7, facecolor=colour, linewidth=0))
+            canvas.text(x + 10, 32.5, role, _TINY)
+            x += text_width(role, _TINY) + 18
+
+    def draw(self, canvas: Canvas) -> None:
+        self._draw_head(canvas)
+        whole, bottom = (_WIDTH - _NAMES - _VALUES) / self.reach, self.height - _FOOT
+        for share in (0, 1):
+            x = _NAMES + share * whole
+            canvas.add(Line2D([x, x], [_HEAD - 2, bottom], color=RULE, linewidth=0.8, zorder=0))
+            canvas.text(x, bottom + 5, f"{share:.0%}", _TINY, color=MUTED, ha="center")
+        for index, kernel in enumerate(self.kernels):
+            name = wrapped("geom. mean" if kernel == MEAN else kernel, _NAMES - 8, SMALL, most=2)
+            top = _HEAD + (index + 0.5) * _ROW - (len(name) * SMALL * LEADING + _GAP) / 2
+            weight = "bold" if kernel == MEAN else "normal"
+            canvas.paragraph(_NAMES - 4, top, name, SMALL, ha="right", weight=weight)
+        for score in self.scores:
+            y = (
+                _HEAD
+                + self.kernels.index(score.kernel) * _ROW
+                + SCORED_ROLES.index(score.role) * _PITCH
+            )
+            length, colour = score.share * whole, _COLOURS[score.role]
+            canvas.add(Rectangle((_NAMES, y), length, _PITCH - 1, facecolor=colour, linewidth=0))
+            canvas.text(_NAMES + length + 2, y + (_PITCH - 1) / 2, percent(score.share), _TINY)
+
+    def svg(self) -> bytes:
+        with plain_style():
+            canvas = Canvas(_WIDTH, self.height)
+            self.draw(canvas)
+            return canvas.save("svg")
+
+
+def columns(found: Sequence[Score]) -> list[Column]:
+    places = grouped(found, lambda score: score.place)
+    kernels = list(dict.fromkeys(score.kernel for score in found))
+    reach = max([1, *(score.share for score in found)])
+    several_nodes = len({place.hostname for place in places}) > 1
+    return [
+        Column(joined(place.hostname * several_nodes, name, by=": "), own, kernels, reach)
+        for name, (place, own) in zip(column_names(list(places)), places.items(), strict=True)
+    ]
+
+
+def files(every: Sequence[Column]) -> dict[str, bytes]:
+    """The whole chart with its title and caption, by kind of file."""
+    margin, size = 14, FONT + 4
+    width = min(max(len(every), 2), _MOST_ACROSS) * _WIDTH
+    with plain_style():
+        title, caption = wrapped(TITLE, width, size, bold=True), wrapped(CAPTION, width, most=9)
+        top, height = len(title) * size * LEADING + 8, every[0].height + 8
+        bottom = top + -(-len(every) // _MOST_ACROSS) * height
+        whole = width + 2 * margin, bottom + len(caption) * SMALL * LEADING + 2 * margin
+        canvas = Canvas(*whole).at(margin, margin)
+        canvas.paragraph(2, 0, title, size, weight="bold")
+        for index, column in enumerate(every):
+            down, across = divmod(index, _MOST_ACROSS)
+            column.draw(canvas.at(across * _WIDTH, top + down * height))
+        canvas.paragraph(2, bottom, caption, SMALL, color=MUTED)
+        return {kind: canvas.save(kind) for kind in ("svg", "png")}
