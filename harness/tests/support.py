@@ -4,6 +4,7 @@ import csv
 import functools
 import io
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 REFERENCE = ROOT / "results" / "reference"
-OLD_REFERENCE = ROOT / "harness/tests/promises/release/reference"  # as release 0.1.0 shipped it
+OLD_REFERENCE = ROOT / "harness/tests/promises/runs/7e919f0"  # in the oldest format
 PRODUCT_SOURCES = [
     *(f"bench/matmul/product/{name}.c" for name in ("product", "check")),
     *(f"common/base/{name}.c" for name in ("allocate", "message", "random", "text")),
@@ -41,6 +42,11 @@ def run(command, *args, env=None, timeout=120, **options):
         check=False,
         **options,
     )
+
+
+def numbers(text):
+    """The whole numbers in a message, in order."""
+    return [int(digits) for digits in re.findall(r"\d+", text)]
 
 
 def parse_csv(text):
