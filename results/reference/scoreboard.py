@@ -1,6 +1,7 @@
 """Writes this run's scoreboard into the README beside it, and its means into the project's.
 
-Run it after changing the rows: python3 results/reference/scoreboard.py
+Run it after changing the rows, with a Python that has offbench's libraries, such as the one in
+`.tools/venv-*/bin/`.
 """
 
 import re

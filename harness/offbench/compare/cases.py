@@ -1,6 +1,7 @@
 """Comparing two sides case by case."""
 
 import statistics
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,7 +13,6 @@ from offbench.analysis.selection import EVERYTHING, Selection
 from offbench.analysis.series import Series, by_case_and_place, spread_failures, summarise
 from offbench.analysis.stats import Estimate, Measurement, estimate_ratios
 from offbench.analysis.threshold import DEFAULT_THRESHOLD, LARGE_CHANGE
-from offbench.compare.circumstances import kernel_change
 from offbench.compare.controls import Control, Pair, control_of, shared_with_case
 from offbench.compare.pairing import Matcher
 from offbench.results.row import Row
@@ -22,6 +22,12 @@ VERDICTS = ("faster", "slower", "same", "unclear")
 CHANGES = VERDICTS[:2]
 # What is said of a case that has no pair of values to judge.
 OUTCOMES = ("broke", "fixed", "not-ok", "only-base", "only-other")
+_RESOURCES = {
+    "registers": "registers",
+    "team_bytes": "team bytes",
+    "stack_bytes": "stack bytes",
+    "kernel_mode": "mode",
+}
 
 
 class Side(NamedTuple):
@@ -117,6 +123,10 @@ class Comparison(NamedTuple):
     @property
     def across_variants(self) -> bool:
         return self.by == "variant"
+
+    def tally(self) -> dict[str, int]:
+        counts = Counter(result.verdict for result in self.results)
+        return {verdict: counts[verdict] for verdict in VERDICTS + OUTCOMES}
 
     def by_group(self) -> list[Result]:
         return [result for group in self.groups for result in group.results]
@@ -221,13 +231,20 @@ def _correct(
         result.shows_machine = shows_machine.get(key, False)
 
 
+def _kernel_change(base: Row, other: Row) -> str:
+    """Such as `registers 64 to 255, mode spmd to generic`. What a side lacks is left out."""
+    values = ((label, getattr(base, c), getattr(other, c)) for c, label in _RESOURCES.items())
+    changed = (f"{name} {a} to {b}" for name, a, b in values if a != b and not {a, b} & {None, ""})
+    return joined(*changed, by=", ")
+
+
 def _explain(results: Sequence[Result]) -> None:
     """One row of a case describes its kernel, and every metric of the case gets what changed."""
     changes = {
         (r.case._replace(metric=""), r.places): change
         for r in results
         if r.base and r.other and (r.base.rows[0].registers is not None)
-        if (change := kernel_change(r.base.rows[0], r.other.rows[0]))
+        if (change := _kernel_change(r.base.rows[0], r.other.rows[0]))
     }
     for result in results if changes else ():
         result.kernel_change = changes.get((result.case._replace(metric=""), result.places), "")

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from offbench.analysis.cases import metric_label
 from offbench.compare.cases import Comparison, Result
-from offbench.compare.context import cautions, differences
+from offbench.compare.cautions import cautions
 from offbench.compare.coverage import gaps, is_judged
+from offbench.compare.differences import differences
+from offbench.compare.formats import Listed
 from offbench.compare.gate import Gate
-from offbench.compare.records import Listed
 from offbench.compare.text import in_one_line
 from offbench.output import junit
 from offbench.output.gate import Check, Outcome

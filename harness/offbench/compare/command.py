@@ -16,7 +16,7 @@ from offbench.analysis.selection import SPLITS, Selection
 from offbench.errors import UsageError
 
 if TYPE_CHECKING:
-    from offbench.compare import cases, checks, records
+    from offbench.compare import cases, checks, formats
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,13 +45,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _read(path: Path, only: Selection, *, strict: bool = True) -> cases.Side:
     from offbench.analysis.runs import read
-    from offbench.compare import cases, context
+    from offbench.compare import cases, differences
 
     run = read(path, strict=strict)
     if not run.rows:
         raise UsageError(f"{path} has a header but no results. Give a run that measured something.")
     rows = only.in_places(locate(run.rows))
-    recorded = context.settings_of(run), context.assemblers_of(run)
+    recorded = differences.settings_of(run), differences.assemblers_of(run)
     return cases.Side(run.name, rows, run.programs, *recorded, run.name * run.is_unfinished)
 
 
@@ -75,10 +75,10 @@ def _comparisons(args: argparse.Namespace, only: Selection) -> list[cases.Compar
 def _output(
     comparisons: Sequence[cases.Comparison],
     args: argparse.Namespace,
-    listed: records.Listed,
+    listed: formats.Listed,
     looked_at: checks.Checks,
 ) -> Iterable[str]:
-    from offbench.compare import checks, context, first_screen, gate, records, text
+    from offbench.compare import cautions, checks, first_screen, formats, gate, text
     from offbench.output.text import markdown, terminal
 
     if args.format in ("table", "markdown"):
@@ -93,12 +93,12 @@ def _output(
         sys.stderr.writelines(
             terminal(stderr=True).render(text.overview(comparisons, args.threshold))
         )
-        return records.csv_lines(comparisons, listed)
-    for warning in dict.fromkeys(filter(None, map(context.base_warning, comparisons))):
+        return formats.csv_lines(comparisons, listed)
+    for warning in dict.fromkeys(filter(None, map(cautions.base_warning, comparisons))):
         print(f"offbench compare: {warning}", file=sys.stderr)
     if args.format == "junit":
         return [checks.junit_text(comparisons, looked_at)]
-    return [records.json_text(comparisons, listed, args.threshold), "\n"]
+    return [formats.json_text(comparisons, listed, args.threshold), "\n"]
 
 
 def main(args: argparse.Namespace) -> int:

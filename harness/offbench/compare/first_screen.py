@@ -7,7 +7,7 @@ from offbench.analysis.chance import FEWEST_LAUNCHES
 from offbench.analysis.threshold import LARGE_CHANGE
 from offbench.compare import text
 from offbench.compare.cases import Comparison, Result
-from offbench.compare.context import cautions
+from offbench.compare.cautions import cautions
 from offbench.compare.gate import Gate, may_be_chance, size
 from offbench.output.gate import Check, Outcome
 from offbench.report.content import Block, Heading, Paragraph, Table

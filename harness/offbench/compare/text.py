@@ -7,7 +7,8 @@ from offbench.analysis.cases import Place
 from offbench.analysis.series import Series
 from offbench.analysis.stats import LEVEL
 from offbench.compare.cases import VERDICTS, Comparison, Group, Result
-from offbench.compare.context import cautions, differences, tally
+from offbench.compare.cautions import cautions
+from offbench.compare.differences import differences
 from offbench.compare.gate import may_be_chance
 from offbench.report.content import Block, Heading, Paragraph, Table
 from offbench.words import counted, figure_text, joined, ratio_text
@@ -98,7 +99,7 @@ def sides_line(comparison: Comparison) -> str:
 
 
 def counts_line(comparison: Comparison, threshold: float) -> str:
-    counts = tally(comparison).items()
+    counts = comparison.tally().items()
     said = ", ".join(f"{count} {name}" for name, count in counts if count or name in VERDICTS)
     return f"{said}. Threshold {threshold * 100:g}%; a ratio above 1 is better."
 

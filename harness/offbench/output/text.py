@@ -109,7 +109,9 @@ class Terminal:
         self, cells: Sequence[str], width: int, *, right: bool, is_verdict: bool
     ) -> list[str]:
         def pad(cell: str) -> str:
-            text, room = self._line(cell), " " * (width - cell_len(printable(cell)))
+            text = printable(cell)
+            room = " " * (width - cell_len(text))
+            text = text if type(cell) is str else self._line(cell)
             text = self._styled(text, _VERDICT_STYLES.get(cell, "")) if is_verdict else text
             return room + text if right else text + room
 
@@ -129,17 +131,18 @@ class Terminal:
         """One with a title has a rule below its header. One without is indented."""
 
         def width_of(column: Sequence[str]) -> int:
-            widths = (cell_len(printable(cell)) for cell in set(column))
+            widths = map(cell_len, map(printable, set(column)))
             return max((width for width in widths if width <= _WIDEST), default=0)
 
         whole = _columns(table)
         names = [column[0] for column in whole]
         depth = 1 + max(name.count("\n") for name in names)
         columns = [[*([""] * depth + name.split("\n"))[-depth:], *cells] for name, *cells in whole]
-        rest = sum(width_of(column) + len(_GAP) for column in columns[1:])
-        if self._wraps and width_of(columns[0]) > max(self._width - rest, _NARROWEST):
-            columns = self._folded(columns, self._width - rest)
         widths = list(map(width_of, columns))
+        rest = sum(width + len(_GAP) for width in widths[1:])
+        if self._wraps and widths[0] > max(self._width - rest, _NARROWEST):
+            columns = self._folded(columns, self._width - rest)
+            widths[0] = width_of(columns[0])
         padded = [
             self._padded(cells, width, right=name in table.numeric, is_verdict=name == "verdict")
             for name, cells, width in zip(names, columns, widths, strict=True)

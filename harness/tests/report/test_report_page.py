@@ -19,6 +19,7 @@ from offbench.report.command import write_report
 @pytest.fixture(scope="module")
 def full(tmp_path_factory):
     description = {"driver": "580.1", "gpus": [{"uuid": "GPU-1"}], "env": {"OMP_PLACES": "cores"}}
+    description["built"] = {"clang-nvptx": {"programs": ["only-for-resume"]}}
     return page_of(tmp_path_factory.mktemp("full"), full_run(), description)
 
 
@@ -72,9 +73,10 @@ def test_a_program_with_no_section_is_in_the_grid_and_the_values(full):
     assert "ping f32, 8 12.5 us" in full.text["values"]
 
 
-def test_the_machine_shows_builds_and_all_of_run_json(full):
+def test_the_machine_shows_builds_and_run_json(full):
     for fact in ("clang 19 -O3 -fopenmp", "driver 580.1", "uuid GPU-1", "OMP_PLACES cores"):
         assert fact in full.text["machine"]
+    assert "only-for-resume" not in full.text["machine"]
 
 
 def test_an_emulated_device_is_marked_everywhere(tmp_path):

@@ -13,6 +13,7 @@ from offbench.words import bytes_text, joined, number
 
 MOST_VALUES = 3000  # Each takes about 200 bytes.
 DEEPEST = 8  # levels of run.json that are shown
+_NOT_SHOWN = ("programs", "built")  # keys of run.json that say nothing of the machine
 RESULT = ("Variant", "Case", "Value", "Interval", "Metric")
 EVIDENCE = ("Where", "Launches", "Teams", "Threads", "Note")
 
@@ -81,5 +82,5 @@ def machine(run: Results) -> Table:
     known += [("ran on", place.label) for place in places(run.rows)]
     builds = dict.fromkeys((row.config, row.compiler, row.flags) for row in run.rows)
     known += [(config, f"{compiler} {flags}") for config, compiler, flags in builds if compiler]
-    settings = {key: value for key, value in run.description.items() if key != "programs"}
+    settings = {key: value for key, value in run.description.items() if key not in _NOT_SHOWN}
     return Table(run.name, (), [*dict.fromkeys(known), *_flattened("", settings)])

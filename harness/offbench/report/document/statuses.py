@@ -64,7 +64,8 @@ def _cases(rows: Sequence[Row]) -> str:
     configs = ", ".join(dict.fromkeys(row.config for row in rows))
     if len(rows) == 1 and rows[0].status != "skipped":
         case = case_label(rows[0]).removeprefix(f"{rows[0].benchmark} ")
-        return f"{case} ({configs}, device {rows[0].device})"
+        device = rows[0].device and f"device {rows[0].device}"
+        return f"{case} ({joined(configs, device, by=', ')})"
     names = first_few(list(dict.fromkeys(row.variant for row in rows)), MOST_VARIANTS)
     host = " on the CPU" if all(row.device == "host" for row in rows) else ""
     return f"{names}{host} ({configs})"

@@ -7,7 +7,8 @@ from offbench.analysis.cases import PLACE_COLUMNS, Case
 from offbench.analysis.series import Series
 from offbench.analysis.stats import LEVEL
 from offbench.compare.cases import Comparison, Correction, Result
-from offbench.compare.context import cautions, differences, tally
+from offbench.compare.cautions import cautions
+from offbench.compare.differences import differences
 from offbench.results.writer import csv_line
 
 _SIDES = ("base", "other")
@@ -65,7 +66,7 @@ def _overview(comparison: Comparison) -> dict[str, object]:
         "other": comparison.other.name,
         "differences": [difference._asdict() for difference in differences(comparison)],
         "cautions": list(cautions(comparison)),
-        "counts": tally(comparison),
+        "counts": comparison.tally(),
         "geometric_means": [
             {
                 "benchmark": group.benchmark,

@@ -1,0 +1,113 @@
+"""What a reader must know before the numbers, to tell how far to trust them."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from offbench.analysis.cases import Case
+from offbench.analysis.series import Series
+from offbench.compare.cases import CHANGES, Comparison
+from offbench.report.content import past_peak_warning
+from offbench.results.row import Row
+from offbench.words import counted, listed, printable
+
+Pairs = Sequence[tuple[Series, Series]]
+
+_METHODS: dict[str, Callable[[Row], bool]] = {
+    "bound to a CPU": lambda row: row.cpu is not None,
+    "sampled in turns with a control": lambda row: bool(row.control),
+}
+_DISTURBANCES: dict[str, Callable[[Row], bool]] = {
+    "was throttled": lambda row: row.throttled not in ("", "no"),
+    "had other processes": lambda row: bool(row.other_processes),
+}
+
+
+def _method_caution(pairs: Pairs) -> str:
+    found = []
+    for method, holds in _METHODS.items():
+        used = [tuple(any(map(holds, side.rows)) for side in pair) for pair in pairs]
+        for side, pattern in (("base", (True, False)), ("other", (False, True))):
+            if count := used.count(pattern):
+                found.append(f"only the {side} was {method} in {counted(count, 'case')}")
+    if not found:
+        return ""
+    return f"The method differs, which can move a figure by itself: {listed(found)}."
+
+
+def _disturbances(pairs: Pairs) -> Iterator[str]:
+    for what, holds in _DISTURBANCES.items():
+        base, other = (sum(any(map(holds, pair[side].rows)) for pair in pairs) for side in (0, 1))
+        if base or other:
+            yield f"The GPU {what} in {counted(base, 'case')} of the base and {other} of the other."
+
+
+def _kinds_apart(comparison: Comparison) -> bool:
+    """Whether some case went uncompared only because its sides ran on different kinds of device."""
+    kinds: dict[str, dict[Case, str]] = {"only-base": {}, "only-other": {}}
+    for result in comparison.results:
+        if result.verdict in kinds and (series := result.base or result.other):
+            case = result.case._replace(variant="") if comparison.across_variants else result.case
+            kinds[result.verdict][case] = series.place.kind
+    ours, theirs = kinds.values()
+    return any(ours.get(case, kind) != kind for case, kind in theirs.items())
+
+
+def base_warning(comparison: Comparison) -> str:
+    if not comparison.base_guessed:
+        return ""
+    return (
+        f"Warning: --base was not given, so offbench chose the {comparison.by} "
+        f"{printable(comparison.base.name)}. With the sides swapped, slower would read faster."
+    )
+
+
+def _control_cautions(comparison: Comparison) -> Iterator[str]:
+    corrections = [result.correction for result in comparison.results if result.correction]
+    if corrected := sum(correction.weight > 0 for correction in corrections):
+        withheld = sum(correction.withheld for correction in corrections)
+        yield (
+            f"Controls corrected the ratio of {counted(corrected, 'case')}"
+            + f", and withheld {counted(withheld, 'verdict')}" * bool(withheld)
+            + ". --no-control judges the figures as measured."
+        )
+    controls = [result for result in comparison.results if result.shows_machine and result.estimate]
+    if moved := sum(result.verdict in CHANGES for result in controls):
+        yield (
+            f"The machine, driver or library changed speed in {moved} of "
+            f"{counted(len(controls), 'case')} that no compiler touches. These never fail the gate."
+        )
+
+
+def cautions(comparison: Comparison) -> Iterator[str]:
+    pairs = [(r.base, r.other) for r in comparison.results if r.base and r.other and r.estimate]
+    alike = (
+        []
+        if comparison.across_variants
+        else [p for p in pairs if p[0].place.kind == p[1].place.kind]
+    )
+    yield from filter(None, (_method_caution(alike), base_warning(comparison)))
+    runs = dict.fromkeys((comparison.base.unfinished_run, comparison.other.unfinished_run))
+    yield from (f"The run {run} has not finished." for run in runs if run)
+    yield from past_peak_warning(row for result in comparison.results for row in result.rows)
+    yield from _control_cautions(comparison)
+    yield from _disturbances(pairs)
+    crossed = dict.fromkeys(
+        f"{group.other.kind} against {group.base.kind}"
+        for group in comparison.groups
+        if group.base and group.other and group.crosses_kinds()
+    )
+    if crossed:
+        yield f"Different kinds of device are compared, as asked: {', '.join(crossed)}."
+    elif _kinds_apart(comparison):
+        yield (
+            "Some cases ran on different kinds of device (gpu, emulated, host) and are not "
+            "compared. --across-kinds compares them."
+        )
+    if not any(result.base and result.other for result in comparison.results):
+        yield "The two sides have no case in common, so nothing was compared."
+    if weak := sum(result.weak for result in comparison.results):
+        yield (
+            f"The evidence is weaker for {counted(weak, 'case')} with one launch on a side: "
+            "samples within one process understate the noise. Use offbench run --launches 5."
+        )
+    if bool(comparison.base.settings) != bool(comparison.other.settings):
+        yield "Only one side has a run.json, so driver and settings are not compared."

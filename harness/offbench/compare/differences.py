@@ -1,0 +1,118 @@
+"""How the two sides differ: in their machines, builds and settings."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from offbench.analysis.runs import Results
+from offbench.compare.cases import Comparison, Side
+from offbench.errors import UsageError
+from offbench.words import first_few, listed
+
+# These differ between any two runs or builds, or follow from what is listed anyway.
+_IGNORED = {
+    *("started", "finished", "schema", "programs", "text", "uuid"),
+    *("compiler_version", "assembler", "built"),
+}
+_MOST_LISTED = 6
+_ABSENT = "(none)"
+
+
+class Difference(NamedTuple):
+    name: str
+    base: str
+    other: str
+
+
+def _flatten(value: object, name: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        value = dict(enumerate(value))
+    if isinstance(value, dict):
+        for key, item in value.items():
+            if key not in _IGNORED:
+                yield from _flatten(item, f"{name}.{key}" if name else str(key))
+    elif isinstance(value, list):
+        yield name, ", ".join(map(str, value)) or _ABSENT
+    elif value is not None:
+        yield name, str(value) or '""'
+
+
+def settings_of(run: Results) -> dict[str, str]:
+    """Its run.json, as `a.b.c` names. Empty if it has none."""
+    if not run.description:
+        return {}
+    try:
+        settings = dict(_flatten(run.description, ""))
+    except RecursionError as error:
+        raise UsageError(f"the run.json of {run.name} is nested too deeply. Restore it.") from error
+    return settings | {"run": "unfinished" if run.is_unfinished else "finished"}
+
+
+def assemblers_of(run: Results) -> dict[str, str]:
+    """By config, where its run.json records one."""
+    configs = run.description.get("configs")
+    return {
+        config: str(build["assembler"])
+        for config, build in (configs.items() if isinstance(configs, dict) else ())
+        if isinstance(build, dict) and build.get("assembler")
+    }
+
+
+def _listed(values: set[str]) -> str:
+    return first_few(sorted(values - {""}), _MOST_LISTED, by=" | ") or _ABSENT
+
+
+def _by_rows(side: Side) -> dict[str, str]:
+    """What the rows themselves say of a side."""
+    places = {place for place, _ in side.rows}
+    return {
+        "GPU": _listed({place.name for place in places if place.kind == "gpu"}),
+        **{
+            name: _listed({getattr(place, name) for place in places})
+            for name in ("hostname", "config", "compiler", "flags")
+        },
+    }
+
+
+def _build_differences(base: Side, other: Side) -> Iterator[Difference]:
+    """Results from before these were recorded have none."""
+
+    def hashes(side: Side) -> dict[str, str]:
+        return {row.program_hash: row.benchmark for _, row in side.rows if row.program_hash}
+
+    def only_in(ours: dict[str, str], theirs: dict[str, str]) -> str:
+        shared = set(theirs.values())
+        own = (f"{name} {h[:8]}" for h, name in ours.items() if h not in theirs and name in shared)
+        return ", ".join(sorted(own)) or _ABSENT
+
+    versions = [_listed({row.compiler_version for _, row in side.rows}) for side in (base, other)]
+    if _ABSENT not in versions:
+        yield Difference("compiler_version", *versions)
+    ours, theirs = hashes(base), hashes(other)
+    yield Difference("program_hash", only_in(ours, theirs), only_in(theirs, ours))
+
+
+def _assembler_differences(comparison: Comparison) -> Iterator[Difference]:
+    """Between the builds that met, where both recorded theirs."""
+    groups = comparison.groups
+    met = dict.fromkeys((b.base.config, b.other.config) for b in groups if b.base and b.other)
+    for configs in met:
+        base = comparison.base.assemblers.get(configs[0])
+        other = comparison.other.assemblers.get(configs[1])
+        if base and other and base != other:
+            builds = f" of {listed(configs)}" * (len(met) > 1)
+            yield Difference(f"assembler{builds}", base, other)
+
+
+def differences(comparison: Comparison) -> list[Difference]:
+    """How the sides differ, by their rows and, where both have them, by their settings."""
+    ours, theirs = _by_rows(comparison.base), _by_rows(comparison.other)
+    if (base := comparison.base.settings) and (other := comparison.other.settings):
+        ours, theirs = {**ours, **base, **ours}, {**theirs, **other, **theirs}
+    found = [
+        Difference(name, ours.get(name, _ABSENT), theirs.get(name, _ABSENT))
+        for name in ours | theirs
+        if ours.get(name) != theirs.get(name)
+    ]
+    found += (d for d in _build_differences(comparison.base, comparison.other) if d.base != d.other)
+    found += _assembler_differences(comparison)
+    return sorted(found, key=lambda difference: difference.name not in ("driver", "GPU"))
