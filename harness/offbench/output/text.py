@@ -148,12 +148,14 @@ class Terminal:
             for name, cells, width in zip(names, columns, widths, strict=True)
         ]
         indent, style = ("", "bold") if table.title else (_GAP, "dim")
+        rule = ("-" if self._console.options.ascii_only else "─") * min(
+            widths[0] + rest, self._width
+        )
         for number, cells in enumerate(zip(*padded, strict=True), 1):
-            yield (
-                self._styled((indent + _GAP.join(cells)).rstrip(), style * (number <= depth)) + "\n"
-            )
+            line = (indent + _GAP.join(cells)).rstrip()
+            yield self._styled(line, style if number <= depth else "") + "\n"
             if number == depth and table.title:
-                yield ("-" if self._console.options.ascii_only else "─") * (widths[0] + rest) + "\n"
+                yield rule + "\n"
 
 
 def terminal(*, stderr: bool = False) -> Terminal:

@@ -22,9 +22,8 @@ from offbench.words import percent as percent
 from offbench.words import sentence as sentence
 
 # Places in the renderer's palette. A panel's `colour` may also be any that Matplotlib knows.
-BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, BLACK, GREY = PALETTE = tuple(
-    f"C{n}" for n in range(8)
-)
+PALETTE = tuple(f"C{place}" for place in range(8))
+BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, BLACK, GREY = PALETTE
 DARK_GREY = "C8"
 
 INTERVALS = "Whiskers span the launches, or the median's 95% interval where there was one launch."
