@@ -1,8 +1,8 @@
 """The `offbench` command: picks the subcommand and turns failures into exit codes.
 
 Each subcommand is a module `offbench.<name>.command` with `add_arguments(parser)` and
-`main(args)`. Only the chosen one is imported, so `run` works on a node without the libraries that
-`report` needs. Until then this runs under Python 3.6 too, for `--help` and `--version`.
+`main(args)`. Only the chosen one is imported, and it imports its libraries in `main`, so that
+`--help` needs none. This module runs under Python 3.6 too, for `--help` and `--version`.
 """
 
 import argparse
@@ -14,10 +14,10 @@ import itertools
 import os
 import signal
 import sys
-from pathlib import Path
 from typing import Any, Optional, Sequence
 
 from offbench.errors import OffbenchError
+from offbench.project import version
 
 COMMANDS = {
     "run": "run a suite on every device and the host",
@@ -63,16 +63,6 @@ def _guarded(stream: Any, if_closed: int) -> io.TextIOWrapper:
     return io.TextIOWrapper(file, stream.encoding, errors, line_buffering=by_line)
 
 
-def _write_report(runs: Sequence[Path], page: Path) -> None:
-    """Handed to `run`, which ends with a report, so that neither command imports the other."""
-    importlib.import_module("offbench.report.page").write_report(runs, page)
-
-
-def _load_judge() -> Any:
-    """Likewise for `run --budget`, which asks `compare` what is still unclear."""
-    return importlib.import_module("offbench.compare.unclear").compared_in
-
-
 def command_in(arguments: Sequence[str]) -> Optional[str]:
     return arguments[0] if arguments and arguments[0] in COMMANDS else None
 
@@ -86,8 +76,6 @@ def only_asks(arguments: Sequence[str]) -> bool:
 
 
 def _parser(chosen: Optional[str]) -> argparse.ArgumentParser:
-    from offbench.project import version
-
     parser = argparse.ArgumentParser(
         prog="offbench", description="OpenMP target offload benchmarks, with proof."
     )
@@ -99,21 +87,8 @@ def _parser(chosen: Optional[str]) -> argparse.ArgumentParser:
         if name == chosen:
             module = importlib.import_module(f"offbench.{name}.command")
             module.add_arguments(subparser)
-            subparser.set_defaults(
-                main=module.main, write_report=_write_report, load_judge=_load_judge
-            )
+            subparser.set_defaults(main=module.main)
     return parser
-
-
-def _parse(chosen: Optional[str], arguments: Sequence[str]) -> argparse.Namespace:
-    try:
-        return _parser(chosen).parse_args(arguments)
-    except ModuleNotFoundError:
-        if only_asks(arguments):
-            from offbench.absent import call_without_libraries
-
-            call_without_libraries(lambda: _parser(chosen).parse_args(arguments))  # Help exits.
-        raise
 
 
 def _fail(chosen: Optional[str], message: object, exit_code: int, cause: object = None) -> int:
@@ -134,7 +109,7 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
         sys.stdout, sys.stderr = _guarded(sys.stdout, os.O_RDONLY), _guarded(sys.stderr, os.O_RDWR)
     try:
         try:
-            args = _parse(chosen, arguments)
+            args = _parser(chosen).parse_args(arguments)
             return int(args.main(args))
         finally:
             sys.stdout.flush()

@@ -1,6 +1,7 @@
 """A Python that is too old leads to a newer one, and a question fetches nothing."""
 
 import os
+import re
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -152,10 +153,10 @@ def test_a_question_needs_no_library_and_fetches_none(machine, words):
     assert not machine.tools.exists()
 
 
-def test_a_command_never_works_with_placeholders_for_its_libraries(machine):
+def test_a_command_names_the_library_that_it_lacks(machine):
     result = machine.run(NEW, "-S", LAUNCHER, "summary", "--", "--help", FETCH="0")
     assert result.returncode == 1
-    assert "needs the Python library rich" in result.stderr
+    assert re.search("Python library (rich|charset_normalizer)", result.stderr)
 
 
 @pytest.mark.parametrize("fault", ["gone", "not executable", "another version"])
