@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from offbench.analysis.cases import FAILED, Case, Place, grouped, metric_label
-from offbench.analysis.digest import Digest, run_notes
+from offbench.analysis.readings import RunReadings
 from offbench.analysis.stats import Array
 from offbench.errors import UsageError
 from offbench.history import shapes
 from offbench.history.broken import NO_DEVICE, Broken, Experiment, broken_in, experiment_of
 from offbench.history.shapes import FEWEST_RUNS, Found, Shape
 from offbench.history.tracks import Point, series_of
+from offbench.report.document.overview import run_notes
 from offbench.words import counted, first_few
 
 
@@ -61,7 +62,7 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class History:
-    runs: Sequence[Digest]
+    runs: Sequence[RunReadings]
     threshold: float
     curves: list[Curve]  # those that were judged
     changes: list[Change]  # largest first
@@ -88,7 +89,7 @@ class History:
         return {k: (v, after[k]) for k, v in before.items() if v and after.get(k, v) not in (v, "")}
 
 
-def _in_order(runs: Sequence[Digest]) -> tuple[list[Digest], list[str]]:
+def _in_order(runs: Sequence[RunReadings]) -> tuple[list[RunReadings], list[str]]:
     timed = {index: run.started for index, run in enumerate(runs) if run.started}
     if len(timed) == len(runs):
         return [runs[index] for index in sorted(timed, key=timed.__getitem__)], []
@@ -110,7 +111,7 @@ def _examples(curves: Sequence[Curve]) -> str:
 
 
 def _notes(
-    runs: Sequence[Digest], curves: Sequence[Curve], not_judged: dict[Curve, str]
+    runs: Sequence[RunReadings], curves: Sequence[Curve], not_judged: dict[Curve, str]
 ) -> Iterator[str]:
     yield from run_notes(runs)
     if empty := [run.name for run in runs if not run.readings]:
@@ -135,7 +136,7 @@ def _changes(curve: Curve, found: Found) -> Iterator[Change]:
     return (Change(curve, shape, np.exp(found.fitted)) for shape in found.shapes)
 
 
-def history_of(given: Sequence[Digest], threshold: float) -> History:
+def history_of(given: Sequence[RunReadings], threshold: float) -> History:
     runs, notes = _in_order(given)
     series = series_of(runs)
     # A reading that is always zero has nothing to say, and nor has a case that never ran.
