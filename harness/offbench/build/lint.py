@@ -30,6 +30,7 @@ def lint(paths: Sequence[str]) -> int:
         *_on([file for file in typed if file.suffix], *_tool("mypy")),
         # The launcher has the package's name, so it is checked apart from the package's files.
         *([*_tool("mypy"), "--cache-dir", os.devnull, "-c", f.read_text()] for f in scripts),
+        *([["env", "PYTHONPATH=harness", *_tool("lint-imports"), "--no-cache"]] if typed else []),
         *_on(files["shell"], *_tool("shellcheck")),
         *_on(files["c"], *_tool("clang-format"), "--dry-run", "--Werror"),
     ]
