@@ -117,6 +117,9 @@ APART := $(foreach name,$(BUILDABLE),$(if $(OWN), \
     $(patsubst bench/%,$(OWN)/obj/bench/%,$($(name)_APART)),$($(name)_APART)))
 is_apart = $(or $(findstring /variants/,$1),$(filter $1,$(APART)))
 salvaged = $(if $(and $(salvage),$(is_apart)),$(salvage) compile $1 --,rm -f $@.failed;)
+# Starting Python takes as long as compiling a small kernel, so it waits for a failure.
+tried = $(if $(and $(salvage),$(is_apart)),try() { [ ! -e $@.failed ] && "$$@" >$@.log 2>&1 \
+    && cat $@.log || $(salvaged) "$$@"; }; try,$(salvaged))
 .PHONY: again
 
 # Arguments: the kind of object, its suffix, the flags that go with that suffix, and the sources.
@@ -124,7 +127,7 @@ stem = $(patsubst %.c,%,$1)
 define object_rule
 $(BUILD)/obj/$1/$(call stem,$4)$2: $4 $(SETTINGS) $($1_SETTINGS) $(PROGRAM_RULES)
 	@$$(call announce,CC,$$<$(3:%= %)) && mkdir -p $$(@D)
-	$(QUIETLY)$$(call salvaged,$$<) $$(call compiler,$$<) \
+	$(QUIETLY)$$(call tried,$$<) $$(call compiler,$$<) \
 	    $$(call own_headers,$$<) $$(CPPFLAGS) -Icommon -I$(BUILD) \
 	    $$(call language_flags,$$<) $$($1_FLAGS) $3 \
 	    $$($$(call owner,$$<)_CFLAGS) $$($$<_CFLAGS) $$(call user_flags,$$<) \

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from offbench import project
-from offbench.build import compile, own
+from offbench.build import compile, gpus, own, recipes
 from offbench.build.built import (
     Build,
     is_for_another_processor,
@@ -16,8 +16,6 @@ from offbench.build.built import (
 )
 from offbench.errors import UsageError
 from offbench.toolchains import libraries, mpi, store
-
-__all__ = ["Build", "available", "mpi_launcher", "programs_of"]
 
 
 def available(
@@ -36,6 +34,16 @@ def available(
     if not (build and project.has_sources()):
         return _existing(configs, sources)
     return compile.build_each(configs, programs, sources)
+
+
+def missing_for_gpu(built: Sequence[Build]) -> list[str]:
+    """The configs for this node's GPUs, if there are sources and no build is of such a config."""
+    if not project.has_sources() or not (vendors := gpus.vendors()):
+        return []
+    suited = [r for r in recipes.named([]) if r.default_arch and r.suits(vendors)]
+    if any(build.config.startswith(recipe.config) for build in built for recipe in suited):
+        return []
+    return [recipe.name for recipe in suited]
 
 
 def mpi_launcher(build: Build) -> list[str] | None:

@@ -181,7 +181,8 @@ def _concluded(
     obstacles = {name: o for name, o in earlier if o[0] == "build-failed" and name not in asked}
     obstacles |= {name: ("build-failed", error) for name, error in lost.items()} | skips
     write_record(build.folder / OBSTACLES, obstacles)
-    for name in lost:  # A helper such as doctor-probe, whose starter could not tell it is old.
+    # Remove an old helper, such as doctor-probe: the program that starts it reads no obstacles.
+    for name in lost:
         if not any(project.workspace().glob(f"*/{name}/")):
             (build.folder / name).unlink(missing_ok=True)
     working = [

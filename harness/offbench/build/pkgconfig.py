@@ -58,7 +58,7 @@ def tree(made: Sequence[Build]) -> Tree:
 
 
 def _unfitness_for_cc(configured: compile.Configured) -> tuple[bool, bool, int]:
-    """That is GCC, which lacks whatever set-up had to fetch for it."""
+    """The system's cc is taken to be GCC, with none of the tools that set-up fetched for it."""
     is_gcc = "gcc" in Path(configured.chosen.compiler).name
     return not is_gcc, bool(configured.chosen.flags), recipes.preference(configured.recipe.name)
 
@@ -73,7 +73,7 @@ def _archive(configured: compile.Configured) -> Path:
 
 
 def _pkg_config(configured: compile.Configured) -> bytes:
-    """Without the paths of set-up's tools, which an installation must not need."""
+    """The .pc file. It names none of set-up's tools, which an installation must not need."""
     flags, link_flags, _ = fragments.flags(configured.variables, configured.env)
     return _PKG_CONFIG.format(
         first_line=_FIRST_LINE,

@@ -30,6 +30,15 @@ class Recipe:
     def folder(self) -> Path:
         return project.workspace() / "build" / self.name
 
+    @property
+    def default_arch(self) -> str:
+        """Empty for a config that is for no GPU."""
+        return fragments.read(self.config).default_arch
+
+    def suits(self, vendors: set[str]) -> bool:
+        """Whether the GPUs that it is for may be from one of these vendors."""
+        return bool(vendors & gpus.vendors_for(self.default_arch))
+
 
 def named(names: Sequence[str], *, for_shipping: bool = False) -> list[Recipe]:
     """With no names and no CC, every config whose compiler is here or can be fetched."""
@@ -47,13 +56,13 @@ def named(names: Sequence[str], *, for_shipping: bool = False) -> list[Recipe]:
 
 
 def of_build(name: str) -> Recipe:
-    """That of a build that was made just now."""
+    """The recipe of an existing build, with the compiler that it was made with."""
     recipe = _parse(name, "")
     return Recipe(recipe.config, recipe.label, settings_of(recipe.folder).get("cc", ""))
 
 
 def compilers_given() -> list[str]:
-    """`offbench cc` stands for each config's own compiler, so naming it names none."""
+    """Those in CC. `offbench cc` calls each config's own compiler, so it does not count."""
     text = os.environ.get("OFFBENCH_CC", "")
     words = [text] if shutil.which(text) else [word.strip() for word in text.split(",")]
     return [word for word in dict.fromkeys(words) if word and not _is_only_offbench(word)]
@@ -100,7 +109,7 @@ def _recognised(command: str) -> recognition.Compiler:
 def _of_compilers(
     commands: Sequence[str], given: Sequence[Recipe], label: str, for_shipping: bool
 ) -> list[Recipe]:
-    """Each under the `given` configs of its family, or else the one for the GPUs in sight."""
+    """Each compiler under the `given` configs of its family, or else that for this node's GPUs."""
     arch = os.environ.get("OFFBENCH_ARCH") or cuda.detected_arch() or recognition.amd_arch()
     if not arch and (for_shipping or gpus.NVIDIA in gpus.vendors()):
         arch = fragments.read("clang-nvptx").default_arch

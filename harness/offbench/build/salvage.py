@@ -4,7 +4,7 @@
     salvage link C_COMPILER KERNELS -- COMMAND...
 
 The link puts a stand-in for each function of a kernel object that failed, there or before. When it
-is called, the driver ends the case as `build-failed`: see common/driver/missing.h.
+is called, the driver ends the case as `build-failed`: see common/driver/launch.h.
 """
 
 import functools
@@ -69,7 +69,7 @@ def _earlier_loss(file: str) -> Loss | None:
 
 
 def _compile(source: str, command: Sequence[str]) -> int:
-    """Or links a library of kernels, which is lost with any one of them."""
+    """Compiles a kernel, or links a library of kernels, which fails if any of them did."""
     output = Path(command[-1])
     draft, mark = Path(f"{output}.new"), Path(f"{output}.failed")
     objects = [word for word in command if word.endswith(".o") and word != str(output)]
@@ -93,7 +93,7 @@ def _symbols(kinds: str, *files: str) -> set[str]:
 
 
 def _claim(loss: Loss, symbol: str) -> int:
-    """How surely that object would have defined it, from 0."""
+    """How sure it is that the lost object would have defined the symbol. 0 means not at all."""
     if Path(loss.file).stat().st_size:
         return 4 * (symbol in _symbols("T", loss.file))
     source = Path(loss.source)

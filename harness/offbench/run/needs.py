@@ -16,7 +16,7 @@ from offbench.errors import OffbenchError
 from offbench.run import program, suite, targets
 from offbench.run.plan import Options
 from offbench.run.targets import HOST, Target, has_gpu, intended_kind
-from offbench.toolchains import fragments, store
+from offbench.toolchains import store
 from offbench.words import listed
 
 # Small programs that can list a build's devices where none of the suite's was built.
@@ -38,21 +38,16 @@ def build(chosen: suite.Suite, options: Options) -> list[Target]:
     return builder.built() or list(builder.targets.values())
 
 
-def _has_its_gpu(recipe: Recipe, vendors: set[str]) -> bool:
-    return bool(vendors & gpus.vendors_for(fragments.read(recipe.config).default_arch))
-
-
 def _for_this_node(every: Sequence[Recipe], vendors: set[str]) -> list[Recipe]:
     """All but the configs for other GPUs. A compiler's only config stays, for its host rows."""
-    others = [r for r in every if fragments.read(r.config).default_arch]
-    others = [r for r in others if not _has_its_gpu(r, vendors)]
+    others = [r for r in every if r.default_arch and not r.suits(vendors)]
     compilers = {targets.compiler_of(r.name) for r in every if r not in others}
     return [r for r in every if r not in others or targets.compiler_of(r.name) not in compilers]
 
 
 def _expected(recipe: Recipe, vendors: set[str], device: str) -> Target:
     kind = intended_kind(recipe.name)
-    kind = "host" if kind == "gpu" and not _has_its_gpu(recipe, vendors) else kind
+    kind = "host" if kind == "gpu" and not recipe.suits(vendors) else kind
     request = targets.parse_request(device)
     numbers = [word for word in request if word.isdecimal()] or [targets.default_number()]
     return Target(Build(recipe.name, recipe.folder, asked=()), targets.assumed(kind, numbers))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ import support
 from toy_project import Toy, lines_of, script
 
 from offbench import project
-from offbench.build import builds
+from offbench.build import builds, gpus
 from offbench.toolchains.recognition import recognise
 from offbench.toolchains.toolchain import Toolchain
 
@@ -44,11 +45,13 @@ def test_a_compiler_is_known_by_what_it_says(tmp_path, line, version, on_nvidia,
 def test_each_compiler_gets_a_build_that_keeps_it(toy, tmp_path):
     support.program("clang-emulated", "matmul")
     one, two = (posing(tmp_path / name / "gcc", "gcc (GCC) 15.0.1") for name in "ab")
-    toy.make(f"CC={one},clang-19,{two}", env={"PATH": script(tmp_path / "nvidia-smi", "")})
+    if gpus.vendors() & {gpus.NVIDIA, gpus.AMD}:
+        pytest.skip("a GPU here would give each compiler its GPU config")
+    toy.make(f"CC={one},clang-19,{two}", "PROGRAMS=toy")
     names = sorted(folder.name for folder in (toy.root / "build").iterdir())
     assert [name.split(".")[0] for name in names] == ["clang-emulated-19", *["gcc-host-15"] * 2]
     assert toy.lines("gcc-host-15.0.1-2")[0] == "gcc-host-15.0.1-2"
-    assert " CC " not in toy.make("CONFIG=gcc-host-15.0.1-2")
+    assert " CC " not in toy.make("CONFIG=gcc-host-15.0.1-2", "PROGRAMS=toy")
     settings = json.loads((toy.root / "build/gcc-host-15.0.1-2/settings.json").read_text())
     assert (settings["cc"], settings["compiler_version"]) == (str(two), "gcc (GCC) 15.0.1")
 
@@ -60,7 +63,7 @@ def test_a_compiler_that_was_replaced_is_built_with_again(toy, tmp_path):
     script(wrapper, f'exec {inner} "$@"')
     main = '#include <stdio.h>\nint main(void) { printf("%d\\n", BITS); }\n'
     toy.write({"bench/number/main.c": main})
-    settings = ("CONFIG=gcc-host", f"CC={wrapper}")
+    settings = ("CONFIG=gcc-host", f"CC={wrapper}", "PROGRAMS=number")
     toy.make(*settings)
     assert " CC " not in toy.make(*settings)
     before = inner.stat()
@@ -74,7 +77,7 @@ def test_so_is_one_whose_driver_stayed_the_same(toy, tmp_path):
     real = lines_of("gcc", "-print-prog-name=cc1")[0]
     script(tmp_path / "parts" / "cc1", f'exec {real} "$@"')
     script(tmp_path / "gcc", f'exec gcc -B{tmp_path}/parts/ "$@"')
-    settings = ("CONFIG=gcc-host", f"CC={tmp_path}/gcc")
+    settings = ("CONFIG=gcc-host", f"CC={tmp_path}/gcc", "PROGRAMS=toy")
     toy.make(*settings)
     script(tmp_path / "parts" / "cc1", f'exec {real} "$@" -O0')
     assert "bits.c" in toy.make(*settings)
@@ -83,7 +86,7 @@ def test_so_is_one_whose_driver_stayed_the_same(toy, tmp_path):
 def test_a_gcc_that_is_too_old_is_refused_by_name_before_the_build(toy, tmp_path):
     old = posing(tmp_path / "gcc", "gcc (GCC) 8.5.0 20210514 (Red Hat 8.5.0-22)")
     log = toy.make(f"CC={old}", expect=2)
-    assert "GCC 8.5.0 is too old: gcc-host needs GCC 11 or later" in log
+    assert re.search(r"8\.5\.0.*GCC 11", log)
     assert " CC " not in log
 
 
@@ -98,9 +101,14 @@ def test_gcc_takes_an_assembler_that_knows_an_old_gpu(toy, tmp_path):
 
 
 def test_checkouts_that_share_their_tools_share_the_choice(toy, tmp_path):
-    toy.make("CONFIG=gcc-host,clang-emulated")
+    toy.tools = tmp_path / "tools"
+    toy.make("CONFIG=gcc-host", "PROGRAMS=toy")
+    (choice,) = (toy.tools / "chosen").iterdir()
+    made = choice.stat().st_mtime_ns
     other = Toy.create(tmp_path / "other")
-    assert " uses " not in other.make("CONFIG=gcc-host,clang-emulated")
+    other.tools = toy.tools
+    other.make("CONFIG=gcc-host", "PROGRAMS=toy")
+    assert [file.stat().st_mtime_ns for file in choice.parent.iterdir()] == [made]
 
 
 def test_a_build_for_another_processor_is_taken_only_by_name(tmp_path, monkeypatch):

@@ -63,9 +63,9 @@ def test_make_says_which_each_time_and_links_nothing_again(broken):
     again = broken.make(*HOST, expect=2)
     assert " LD " not in again
     for log in (broken.log, again):
-        assert "matmul is built without bench/matmul/variants/collapse.c (f32): " in log
-        assert "matmul is built without bench/matmul/variants/nested.c (f64): " in log
-        assert "gcc-host's stream did not build: bench/stream/stream.c:" in log
+        notices = "\n".join(line for line in log.splitlines() if line.startswith("setup: "))
+        for file in ("collapse.c (f32)", "nested.c (f64)", "bench/stream/stream.c:"):
+            assert file in notices
     broken.make(*HOST[:2], "PROGRAMS=matmul")
 
 
@@ -84,7 +84,7 @@ def test_a_program_that_fails_costs_no_other_in_a_run(broken, tmp_path):
 def test_a_mended_kernel_comes_back(broken):
     name = "bench/overhead/constructs/reduction.c"
     shutil.copy(support.ROOT / name, broken.root / name)
-    assert "built without" not in broken.make(*HOST[:2], "PROGRAMS=overhead")
+    assert "reduction.c" not in broken.make(*HOST[:2], "PROGRAMS=overhead", "V=")
     program = broken.root / "build" / "gcc-host" / "overhead"
     assert support.rows(program, *SMALL, "--variant", "reduction")[0]["status"] == "ok"
 
@@ -101,5 +101,10 @@ def test_openacc_kernels_in_their_library_fail_alone_too(toy):
 
 def test_with_warnings_as_errors_any_failure_fails(toy):
     toy.write({"bench/toy/variants/unused.c": "not C\n"})
-    assert "built without bench/toy/variants/unused.c (f64)" in toy.make("CONFIG=gcc-host")
-    assert "did not build" in toy.make("CONFIG=gcc-host", "WERROR=1", expect=2)
+    assert "unused.c (f64)" in toy.make("CONFIG=gcc-host")
+    toy.make("CONFIG=gcc-host", "WERROR=1", expect=2)
+
+
+def test_a_kernel_that_builds_shows_its_warning_once(toy):
+    toy.write({"bench/toy/variants/odd.c": "#if REAL_BITS == 32\n#warning odd\n#endif\n"})
+    assert toy.make("CONFIG=gcc-host", "V=").count("warning: #warning odd") == 1

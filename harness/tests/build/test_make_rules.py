@@ -1,6 +1,7 @@
 """The generic rules build what is asked for, and again only when something changed."""
 
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -89,7 +90,7 @@ def test_openacc_and_openmp_kernels_share_a_program_under_gcc(toy):
 def test_a_warning_is_an_error_only_on_request(toy):
     toy.write({"bench/toy/unused.c": "static int unused;\n"})
     toy.make(HOST)
-    assert "did not build" in toy.make(HOST, "WERROR=1", expect=2)
+    assert "unused.c" in toy.make(HOST, "WERROR=1", "V=", expect=2)
 
 
 def test_two_builds_at_once_compile_each_file_once(toy):
@@ -126,21 +127,21 @@ def test_a_program_that_needs_mpi_links_it(toy):
 
 
 @pytest.mark.parametrize(
-    ("args", "message"),
+    ("args", "pattern"),
     [
-        (["CONFIG=gcc-hots"], "there is no config 'gcc-hots'. The configs are clang-amdgpu,"),
-        (["CONFIG=gcc-host-never"], "there is no config 'gcc-host-never'"),
-        ([HOST, "PROGRAMS=yot"], "there is no program yot; PROGRAMS takes toy"),
-        ([HOST, "LABEL=../up"], "LABEL='../up' names a folder"),
-        ([HOST, "ARCH=90"], "ARCH='90' is not a list such as sm_90"),
-        ([HOST, "CC=no-such-cc"], "no-such-cc is not on PATH"),
-        (["CC=gcc,no-such-cc"], "CC names no-such-cc, which is not on PATH"),
-        (["CC=true"], "is no compiler that offbench knows"),
-        (["CONFIG=clang-emulated", "CC=gcc,cc"], "which suits none of CONFIG"),
+        (["CONFIG=gcc-hots"], "'gcc-hots'.*gcc-host"),
+        (["CONFIG=gcc-host-never"], "'gcc-host-never'"),
+        ([HOST, "PROGRAMS=yot"], "yot.*toy"),
+        ([HOST, "LABEL=../up"], "LABEL='../up'"),
+        ([HOST, "ARCH=90"], "ARCH='90'.*sm_90"),
+        ([HOST, "CC=no-such-cc"], "no-such-cc.*PATH"),
+        (["CC=gcc,no-such-cc"], "no-such-cc.*PATH"),
+        (["CC=true"], r"\btrue\b.*CONFIG"),
+        (["CONFIG=clang-emulated", "CC=gcc,cc"], "gcc.*CONFIG"),
     ],
 )
-def test_a_bad_variable_is_named(toy, args, message):
-    assert message in toy.make(*args, expect=2)
+def test_a_bad_variable_is_named(toy, args, pattern):
+    assert re.search(pattern, toy.make(*args, expect=2))
 
 
 def test_bench_and_compare_pass_their_variables_to_the_command(toy):

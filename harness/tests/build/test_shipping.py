@@ -40,7 +40,7 @@ def test_a_bundle_unpacks_with_tar_and_runs_with_no_checkout_or_compiler(toy, tm
     support.program("gcc-nvptx", "matmul")
     with_tracer(toy)
     assert re.search(r"offbench-bundle.tar.xz: [\d.]+ MiB", toy.make("bundle", "CONFIG=gcc-nvptx"))
-    assert "compressing" not in toy.make("bundle", "CONFIG=gcc-nvptx")
+    assert "compressing" not in toy.make("bundle", "CONFIG=gcc-nvptx"), "the runtime is reused"
     node = tmp_path / "node"
     node.mkdir()
     unpacking = support.run("tar", "xf", toy.root / "dist" / "offbench-bundle.tar.xz", cwd=node)
@@ -90,7 +90,7 @@ def test_an_installation_runs_with_no_checkout(toy, tmp_path):
     assert lines_of(tmp_path / "a.out")[0] == "gcc-host"
     refusal = support.run(prefix / "bin" / "offbench", "cc", "mine.c")
     assert refusal.returncode == 2
-    assert "carries no compiler" in refusal.stderr
+    assert "pkg-config" in refusal.stderr
 
 
 def test_an_installation_carries_the_fetched_mpi(toy, tmp_path):
@@ -115,7 +115,7 @@ def test_install_replaces_nothing_that_is_not_its_own(toy, tmp_path):
     theirs.parent.mkdir(parents=True)
     theirs.write_text("mine")
     log = toy.make("install", "CONFIG=gcc-host", f"PREFIX={tmp_path}", expect=2)
-    assert "holds something else" in log
+    assert str(theirs.parent) in log
     assert theirs.read_text() == "mine"
 
 

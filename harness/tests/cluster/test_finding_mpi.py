@@ -9,6 +9,7 @@ import support
 from build.toy_project import path_without, script
 
 from offbench.build import builds
+from offbench.build.built import Build
 from offbench.run import slurm
 from offbench.toolchains import mpi
 
@@ -79,7 +80,7 @@ def test_crays_transport_library_is_linked(site, cray, tmp_path, monkeypatch, mp
 def test_gpu_support_with_no_transport_library_gets_a_warning(cray, monkeypatch, capsys):
     monkeypatch.setenv("MPICH_GPU_SUPPORT_ENABLED", "1")
     assert "gtl" not in shlex.join(mpi.find.__wrapped__().link_flags).replace(str(cray), "")
-    assert "Load a craype-accel module" in capsys.readouterr().err
+    assert "craype-accel" in capsys.readouterr().err
 
 
 def test_another_mpi_on_a_cray_gets_no_transport_library(site, cray, monkeypatch):
@@ -89,7 +90,7 @@ def test_another_mpi_on_a_cray_gets_no_transport_library(site, cray, monkeypatch
 
 
 def test_srun_is_the_last_launcher_and_needs_the_builds_mpi(site, cray, tmp_path):
-    build, found = builds.Build("cray", tmp_path / "build" / "cray"), mpi.find.__wrapped__()
+    build, found = Build("cray", tmp_path / "build" / "cray"), mpi.find.__wrapped__()
     build.folder.mkdir(parents=True)
     linked(found, build.folder / "ranks")
     settings = {"mpirun": found.launcher, "libmpi": found.library}

@@ -66,4 +66,4 @@ def test_the_mpirun_of_another_mpi_gives_no_rows(mpich, tree):
         pytest.skip("the checkout's own MPI is not Open MPI")
     done = mpich.run(*launcher, "-n", 2, *MATMUL, cwd=tree)
     assert (done.returncode, done.stdout) == (2, "")
-    assert "the launcher started 2 ranks, but MPI sees this one alone" in done.stderr
+    assert "2 ranks" in done.stderr

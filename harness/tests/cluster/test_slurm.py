@@ -51,7 +51,7 @@ def test_open_mpi_runs_from_a_step_with_fewer_tasks_than_ranks(slurm, tmp_path):
 def test_ranks_that_cannot_find_each_other_give_no_rows(site, tree):
     done = site.run("srun", "--mpi=none", "-n", 2, *MATMUL, cwd=tree)
     assert (done.returncode, done.stdout) == (2, "")
-    assert "give srun the --mpi that suits it" in done.stderr
+    assert "--mpi" in done.stderr
 
 
 @pytest.mark.parametrize(

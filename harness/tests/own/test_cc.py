@@ -70,7 +70,7 @@ def test_the_compilers_own_options_and_exit_code(cc):
     assert "clang version" in cc("clang-emulated", "--version")
     assert "#define _OPENMP" in cc("gcc-host", "-E", "-dM", "a.c")
     assert "absent.c" in cc("gcc-host", "absent.c", expect=1)
-    assert "no Fortran compiler" in cc("clang-emulated", "a.f90", expect=2)
+    assert "gfortran" in cc("clang-emulated", "a.f90", expect=2)
 
 
 def test_openacc_is_compiled_for_the_gpu_and_known_by_its_objects(cc, tmp_path):

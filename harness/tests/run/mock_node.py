@@ -33,7 +33,8 @@ def _as_a_new_process(cwd, root, args, env, outputs, file_limit):
     if file_limit:
         resource.setrlimit(resource.RLIMIT_FSIZE, (file_limit, file_limit))
     if (root / "harness/matplotlib.py").exists():
-        for name in [n for n in sys.modules if n.startswith(("matplotlib", "offbench.report"))]:
+        drawing = ("matplotlib", "offbench.output.report", "offbench.output.charts")
+        for name in [name for name in sys.modules if name.startswith(drawing)]:
             del sys.modules[name]
         sys.path.insert(0, str(root / "harness"))
     sys.exit(cli.main(args))

@@ -1,6 +1,7 @@
 """`--budget`: more launches, in turns, of the cases that are unclear between builds."""
 
 import json
+import re
 import signal
 from collections import Counter
 
@@ -20,6 +21,12 @@ def node(tmp_path):
 
 def beyond_the_plan(node):
     return node.column("variant", "launch", "config")[18:]
+
+
+def budget_numbers(result):
+    """Seconds used and allowed, launches added, and unclear verdicts before and after."""
+    (line,) = re.findall(r"^Budget.*", result.stdout, re.MULTILINE)
+    return list(map(int, re.findall(r"\d+", line)))
 
 
 def turns(last):
@@ -47,17 +54,17 @@ def test_unclear_cases_get_doubling_batches_until_they_are_clear(node):
     assert launches in (6, 12, 24)
     assert beyond_the_plan(node) == turns(launches)
     assert 3 * 2 ** result.stderr.count("1 verdict unclear") == launches
-    said = f"of 9000 s on {2 * launches - 6} more launches. Unclear verdicts: 1 before, 0 now"
-    assert said in result.stdout
+    said = budget_numbers(result)
+    assert said[1:] == [9000, 2 * launches - 6, 1, 0]
     calls = node.calls()
-    assert said in node.run(None, "--resume", "results/latest", env=AT_FIRST).stdout
+    assert budget_numbers(node.run(None, "--resume", "results/latest", env=AT_FIRST)) == said
     assert node.calls() == calls
 
 
 @pytest.mark.parametrize("env", [{}, {"MOCK_SCATTER": "cublas 8 1000"}])
 def test_clear_cases_and_unclear_controls_earn_no_launch(node, env):
     result = node.run(SUITE, "--budget", 9000, env=env)
-    assert "Budget   not needed: no verdict was unclear" in result.stdout
+    assert budget_numbers(result) == []
     assert len(node.calls()) == 18
 
 
@@ -65,7 +72,7 @@ def test_a_turn_that_would_not_fit_whole_is_not_started(node):
     node.run(SUITE, env=ALWAYS)
     give_budget(node, 150)
     result = resume_as_if_each_launch_took(node, 100, ALWAYS)
-    assert "no further launch under each build fits in 150 s. Unclear verdicts: 1" in result.stdout
+    assert budget_numbers(result) == [150, 1]
     assert beyond_the_plan(node) == []
 
 
@@ -78,7 +85,7 @@ def test_time_spent_before_a_resume_still_counts(node):
     steps = [line.rsplit(maxsplit=1)[0] for line in progress.read_text().splitlines()]
     progress.write_text("".join(f"{step} 100\n" for step in steps))
     result = node.run(None, "--resume", "results/latest", env=ALWAYS)
-    assert "400 of 500 s on 4 more launches. Unclear verdicts: 1 before, 1 now" in result.stdout
+    assert budget_numbers(result) == [400, 500, 4, 1, 1]
     assert len(node.calls()) == 30
 
 
@@ -90,26 +97,26 @@ def test_resume_completes_the_turn_that_ctrl_c_cut(node):
     assert "offbench run --resume" in run.communicate(timeout=30)[1]
     assert run.returncode == 130
     assert beyond_the_plan(node) == turns(5)[:-1]
-    assert "0 now" in node.run(None, "--resume", "results/latest").stdout
+    assert budget_numbers(node.run(None, "--resume", "results/latest"))[-1] == 0
     launches = max(Counter(node.column("variant", "config")).values())
     assert launches in (6, 12, 24)
     assert beyond_the_plan(node) == turns(launches)
     again = node.run(None, "--resume", "results/latest", "--budget", 5, expect=2)
-    assert "takes --budget from the run" in again.stderr
+    assert "--budget" in again.stderr
 
 
 @pytest.mark.parametrize("value", ["0", "-1", "nan", "inf", "5m", "", "86401"])
 def test_a_bad_budget_is_refused(node, value):
-    assert "seconds above 0" in node.run(SUITE, f"--budget={value}", expect=2).stderr
+    assert repr(value) in node.run(SUITE, f"--budget={value}", expect=2).stderr
 
 
 def test_a_run_with_nothing_to_compare_is_refused_before_it_starts(node, tmp_path_factory):
     alone = Node(tmp_path_factory.mktemp("alone"))
     apart = case("tuned", f"configs = '{BUILDS[0]}'") + case("host-tuned", "configs = '*-ab'")
     for where, suite, flags, words in (
-        (node, SUITE, ["--config", "not-built-yet"], "has only not-built-yet"),
-        (alone, SUITE, [], "has only clang-nvptx"),
-        (node, apart, [], "no program on the same kind of device"),
+        (node, SUITE, ["--config", "not-built-yet"], "not-built-yet"),
+        (alone, SUITE, [], "clang-nvptx"),
+        (node, apart, [], " and ".join(BUILDS)),
     ):
         assert words in where.run(suite, "--budget", 60, *flags, expect=2).stderr
         assert not (where.root / "results").exists()

@@ -39,7 +39,8 @@ def test_a_failed_case_is_named_as_a_good_one_is(tmp_path, variant, status, note
 def test_a_hang_times_out_and_leaves_no_process(tmp_path):
     node = Node(tmp_path)
     node.run(case("hang", "timeout = 2\nlaunches = 3") + case("tuned"), expect=1)
-    assert node.column("status", "note") == ["timeout stopped after 2 s", "ok "]
+    assert node.column("status") == ["timeout", "ok"]
+    assert "2 s" in node.rows()[0]["note"]
     wait_until(lambda: all(map(is_gone, node.stuck_processes())))
 
 

@@ -7,7 +7,7 @@ import pytest
 import support
 from mock_node import Node, case
 
-from offbench.build import compile, gpus
+from offbench.build import builds, compile, gpus
 from offbench.build.built import Build
 from offbench.toolchains import cuda, fragments, libraries, recognition
 
@@ -177,6 +177,15 @@ def test_a_later_run_builds_the_rest_and_the_earlier_one_still_resumes(node):
 def test_a_suite_that_cannot_run_builds_nothing(node, text):
     node.run(text, expect=2)
     assert node.built() == {}
+
+
+def test_the_doctor_is_told_of_gpu_configs_that_no_run_has_built(node, monkeypatch):
+    monkeypatch.setenv("OFFBENCH_DOCTOR_ROOT", node.env["OFFBENCH_DOCTOR_ROOT"])
+    on_cpu = [Build("gcc-host", node.root)]
+    assert builds.missing_for_gpu(on_cpu) == []
+    node.with_gpu()
+    assert builds.missing_for_gpu(on_cpu) == ["clang-nvptx", "gcc-nvptx"]
+    assert builds.missing_for_gpu([*on_cpu, Build("gcc-nvptx-o2", node.root)]) == []
 
 
 @pytest.mark.parametrize(

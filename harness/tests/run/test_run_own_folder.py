@@ -77,5 +77,5 @@ def test_a_suite_names_it_by_its_path_or_with_program_by_its_name(folder):
 def test_two_programs_of_one_name_are_refused(folder):
     file = folder.with_name("s.toml")
     file.write_text("[[case]]\nprogram = './stream'\n[[case]]\nprogram = 'stream'")
-    with pytest.raises(UsageError, match="and bench/stream would both be called stream"):
+    with pytest.raises(UsageError, match=f"{folder} .*bench/stream"):
         chosen(file)

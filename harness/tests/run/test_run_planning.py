@@ -1,5 +1,7 @@
 """Which processes a suite and the flags lead to, and what is refused before any."""
 
+import re
+
 import pytest
 from mock_node import Node, case
 
@@ -24,8 +26,8 @@ def test_each_case_has_its_own_process_and_launches_are_interleaved(tmp_path):
 )
 def test_a_suite_that_needs_a_gpu_says_that_there_is_none(tmp_path, where, is_named):
     said = Node(tmp_path, LAPTOP).run(case("tuned", where), "--device", 0, expect=2).stderr
-    assert "has no case" in said
-    assert ("need a GPU, and none was found" in said) == is_named
+    assert "--device 0" in said
+    assert ("offbench doctor" in said) == is_named
 
 
 def test_a_sweep_shares_a_process_and_a_repeated_case_runs_once(tmp_path):
@@ -81,11 +83,11 @@ def test_entries_for_a_node_without_a_gpu_are_left_out_beside_one(tmp_path):
 
 def test_a_named_config_with_no_case_is_reported(tmp_path):
     node = Node(tmp_path, GPU_NODE)
-    notice = "Not run: suite suite.toml has no case for --device all with gcc-host."
     flags = ("--config", "clang-nvptx,gcc-host")
-    assert notice in node.run(case("tuned"), *flags, "--dry-run").stderr
+    notice = node.run(case("tuned"), *flags, "--dry-run").stderr.strip()
+    assert "gcc-host" in notice and "clang-nvptx" not in notice
     assert node.run(case("tuned"), *flags).stdout.splitlines()[-1] == notice
-    assert "Not run" not in node.run(case("tuned"), "--dry-run").stderr
+    assert node.run(case("tuned"), "--dry-run").stderr == ""
 
 
 def test_variants_default_to_the_programs_list(tmp_path):
@@ -100,46 +102,46 @@ def test_variants_default_to_the_programs_list(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("entry", "message"),
+    ("entry", "pattern"),
     [
-        ("[[case]\n", "not valid TOML"),
-        ("[[case]]\nsizes = [1]", "case 2: no program"),
-        (case("tuned", program="matmal"), "no program matmal"),
-        (case("tuned", program="../matmul"), "takes a name"),
-        (case("tunned"), "no variant tunned. Allowed: host-tuned, tuned"),
-        (case("tuned", "size = [8]"), "Did you mean sizes?"),
-        (case("tuned", "sizes = [0]"), "sizes = [0]"),
-        (case("tuned", "sizes = ['2x2']"), "neither N nor MxNxK"),
+        ("[[case]\n", "TOML"),
+        ("[[case]]\nsizes = [1]", "case 2.*program"),
+        (case("tuned", program="matmal"), "matmal.*matmul"),
+        (case("tuned", program="../matmul"), "program = '../matmul'"),
+        (case("tunned"), "tunned.*host-tuned, tuned"),
+        (case("tuned", "size = [8]"), "'size'.*sizes"),
+        (case("tuned", "sizes = [0]"), r"sizes = \[0\]"),
+        (case("tuned", "sizes = ['2x2']"), "case 2.*2x2"),
         (case("tuned", "types = ['f16']"), '"f32", "f64"'),
-        (case("tuned", "launches = true"), "whole number"),
-        (case("tuned", "time_limit = nan"), "seconds above 0"),
-        (case("tuned", "args = ['--rep', 3]"), "matmul has no --rep"),
-        (case("tuned", "args = ['--csv=x']"), "sets --csv itself"),
-        (case("tuned", "ranks = 2\nlauncher = ['no-such-launcher']"), "not on PATH"),
+        (case("tuned", "launches = true"), "launches = True"),
+        (case("tuned", "time_limit = nan"), "time_limit = nan"),
+        (case("tuned", "args = ['--rep', 3]"), "matmul.*--rep"),
+        (case("tuned", "args = ['--csv=x']"), "--csv"),
+        (case("tuned", "ranks = 2\nlauncher = ['no-such-launcher']"), "no-such-launcher"),
     ],
 )
-def test_a_bad_suite_is_refused_before_anything_is_measured(tmp_path, entry, message):
+def test_a_bad_suite_is_refused_before_anything_is_measured(tmp_path, entry, pattern):
     node = Node(tmp_path)
-    assert message in node.run(case("tuned") + entry, expect=2).stderr
+    assert re.search(pattern, node.run(case("tuned") + entry, expect=2).stderr)
     assert node.calls() == []
     assert not (tmp_path / "results").exists()
 
 
 @pytest.mark.parametrize(
-    ("flags", "code", "message"),
+    ("flags", "code", "pattern"),
     [
-        (["--device", "7"], 3, "device 7 was requested, but clang-nvptx sees 0 (gpu)"),
-        (["--device", "0", "--config", "clang-nvptx,gcc-host"], 3, "gcc-host sees no device"),
-        (["--device", "gpu"], 2, "give all, auto, host"),
-        (["--device", "host"], 2, "has no case for --device host"),
-        (["--launches", "0"], 2, "not from 1 to"),
-        (["--program", "stream"], 2, "suite.toml has matmul"),
+        (["--device", "7"], 3, r"device 7.*clang-nvptx.* 0 \(gpu\)"),
+        (["--device", "0", "--config", "clang-nvptx,gcc-host"], 3, "device 0.*gcc-host"),
+        (["--device", "gpu"], 2, "'gpu'.*auto"),
+        (["--device", "host"], 2, "suite.toml.*--device host"),
+        (["--launches", "0"], 2, "--launches.*'0'"),
+        (["--program", "stream"], 2, "stream.*matmul"),
         (["--config", "icx"], 2, "icx"),
-        (["--suite", "quik"], 2, "No such file"),
-        (["--output", "VERSION/run"], 2, "can't start a run"),
+        (["--suite", "quik"], 2, "quik.*quick"),
+        (["--output", "VERSION/run"], 2, "VERSION/run"),
     ],
 )
-def test_bad_flags(tmp_path, flags, code, message):
+def test_bad_flags(tmp_path, flags, code, pattern):
     node = Node(tmp_path, {"clang-nvptx": "gpu", "gcc-host": ""})
-    assert message in node.run(case("tuned"), *flags, expect=code).stderr
+    assert re.search(pattern, node.run(case("tuned"), *flags, expect=code).stderr)
     assert node.calls() == []

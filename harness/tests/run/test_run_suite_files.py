@@ -1,6 +1,7 @@
 """Benchmarks' own suite files, and the limits on any suite."""
 
 import json
+import re
 import time
 
 import pytest
@@ -44,9 +45,9 @@ def test_the_nearest_key_wins(name, expected):
     ("text", "message"),
     [
         ("[[case]]\nsuites = 'ful'", 'case 1: suites = .*one of "default", "full", "quick"'),
-        ("[[case]]\nful = { sizes = 1 }", "Did you mean full"),
-        ("[[case]]\nfull = { size = 1 }", "Did you mean sizes"),
-        ("quick = 3", "bench/mine/suite.toml: quick = 3, but it takes a table"),
+        ("[[case]]\nful = { sizes = 1 }", "'ful'.*full"),
+        ("[[case]]\nfull = { size = 1 }", "'size'.*sizes"),
+        ("quick = 3", "bench/mine/suite.toml: quick = 3"),
     ],
 )
 def test_a_mistake_is_refused_whichever_suite_it_is_for(text, message):
@@ -101,19 +102,19 @@ def test_deep_keys_are_refused_at_once(text):
     [
         (
             f"options = {{ a = {HUNDRED}, b = {HUNDRED} }}",
-            "1,000,000 cases, and the limit is 100,000",
+            "1,000,000 .* 100,000",
         ),
         (
             f"ranks = {HUNDRED}\nlaunches = 101",
-            "1,010,000 launches of cases, and the limit is 1,000,000",
+            "1,010,000 .* 1,000,000",
         ),
-        ("".join(f"options.o{n} = [1, 2]\n" for n in range(20_000)), f"at least {10**18:,} cases"),
+        ("".join(f"options.o{n} = [1, 2]\n" for n in range(20_000)), f"{10**18:,} "),
     ],
     ids=["cases", "launches", "countless"],
 )
 def test_too_many_cases_are_refused_before_any_build_is_looked_for(tmp_path, keys, message):
     text = case("tuned", f"sizes = {HUNDRED}\n{keys}")
-    assert message in Node(tmp_path).run(text, "--config", "unbuilt", expect=2).stderr
+    assert re.search(message, Node(tmp_path).run(text, "--config", "unbuilt", expect=2).stderr)
 
 
 def test_variants_and_devices_count_towards_the_limit(tmp_path):

@@ -69,6 +69,18 @@ def test_a_suite_can_find_the_crossover_and_keeps_to_its_budget(name):
         assert ("gcc-nvptx", "gpu", "simd", real_type, size) in cases(steps)
 
 
+def test_the_default_suite_runs_every_benchmark_under_both_compilers():
+    names = [folder.name for folder in (support.ROOT / "bench").iterdir()]
+    pairs = {(job.target.config, job.entry.program) for job, _ in steps_on_a_gpu_node("default")}
+    assert pairs >= set(itertools.product(("clang-nvptx", "gcc-nvptx"), names))
+
+
+@pytest.mark.parametrize("name", MOST_GPU_PROCESSES)
+def test_the_unbound_launch_shares_a_process_with_its_reference(name):
+    for job, _ in steps_on_a_gpu_node(name):
+        assert ("target-unbound" in job.variants) == ("driver-launch" in job.variants)
+
+
 @pytest.mark.parametrize("program", SMALL)
 def test_the_full_suite_has_every_variant_but_those_that_need_managed_memory(program):
     listing = support.run(support.program("clang-emulated", program), "--list").stdout.splitlines()
@@ -145,7 +157,7 @@ def test_a_config_that_cannot_use_the_nodes_gpu_gets_its_diagnosis(tmp_path):
     assert result.returncode == 0, result.stderr
     lines = result.stdout.splitlines()
     assert lines[0] == lines[-1]
-    assert lines[0].startswith("No GPU: clang-nvptx can't use this node's GPU")
+    assert lines[0].startswith("No GPU: clang-nvptx ")
     assert "offload-disabled" in result.stdout
     record = json.loads((tmp_path / "run/run.json").read_text())
     assert any("libomptarget" in name for name in record["configs"]["clang-nvptx"]["runtime"])
