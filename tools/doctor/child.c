@@ -7,7 +7,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/text.h"
-#include "tools/doctor/words.h"
+#include "tools/doctor/strings.h"
 
 enum { QUOTED_LINES = 6, EXEC_FAILED = 127 };
 

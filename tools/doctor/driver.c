@@ -11,15 +11,14 @@
 
 #include "common/base/message.h"
 #include "common/base/text.h"
-#include "tools/doctor/words.h"
+#include "tools/doctor/strings.h"
 
 /* Values of CUresult. */
 enum { STUB_LIBRARY = 34, NO_DEVICE = 100, INVALID_DEVICE = 101 };
 
 static const char versioned_name[] = "libcuda.so.1";
 
-/* common/vendor/cuda.c then finds the same library, because every libcuda has the versioned soname.
- */
+/* Loads the driver as `name`. common/vendor/cuda.c then gets the same library, by its soname. */
 static void look(struct cuda_view *view, const char *name) {
     void *library = dlopen(name, RTLD_NOW);
     void *entry = library ? dlsym(library, "cuInit") : NULL;

@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/base/larger.h"
-#include "tools/doctor/words.h"
+#include "common/base/integers.h"
+#include "tools/doctor/strings.h"
 
 struct bus {
     int nvidia_gpus, other_gpus;

@@ -4,30 +4,29 @@
 
 #include "tools/doctor/driver.h"
 #include "tools/doctor/report.h"
-#include "tools/doctor/runtime.h"
-#include "tools/doctor/words.h"
 
-enum { MOST_CUBINS = 32 };
+enum { SM_LIMIT = 256, MOST_FAULTS = 2 };
 
-struct cubin {
-    int sm, abi;
+/* How the images suit a GPU of one architecture. */
+struct suitability {
+    const char *flags; /* those that would build for that GPU */
+    struct fault {
+        enum cause_name cause;
+        const char *arguments[3]; /* the first is NULL where there is no fault */
+    } faults[MOST_FAULTS];        /* in the order of the chain */
 };
 
-struct images {
-    struct cubin cubins[MOST_CUBINS];
-    int cubin_count;
-    int ptx_sm; /* the newest target of GCC's PTX, which is all linked into one module; or 0 */
-    bool for_host, for_amd, bitcode;
-};
+/* The build writes this once the probe is linked: see harness/offbench/doctor/probe_record.py. */
+extern const struct probe_images {
+    const char *listing;
+    bool need_cuda, for_other_vendor;
+    struct suitability on_gpu[SM_LIMIT]; /* at 90 for sm_90, and at 0 for a node with no GPU */
+} probe_images;
 
-struct images images_in(struct contents file);
-bool images_need_cuda(const struct images *images);
-
-/* False for a compiler other than Clang and GCC, whose images images_in may not find. */
+/* False for a compiler other than Clang and GCC, whose images the build may not have found. */
 bool images_are_understood(void);
 
-void check_images(struct report *report, const struct images *images, const struct cuda_view *cuda,
-                  struct release llvm);
+void check_images(struct report *report, const struct cuda_view *cuda);
 
 /* Blames a build whose only devices are CPUs. */
 void blame_emulation(struct report *report, const struct cuda_view *cuda);

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "tools/doctor/words.h"
+#include "tools/doctor/strings.h"
 
 static const char *own_folder(void) {
     char own[PATH_MAX];

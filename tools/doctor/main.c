@@ -17,6 +17,7 @@
 #include "tools/doctor/print.h"
 #include "tools/doctor/probing.h"
 #include "tools/doctor/runtime.h"
+#include "tools/doctor/strings.h"
 #include "tools/doctor/variables.h"
 
 static const char help[] =
@@ -99,9 +100,9 @@ static void examine_node(struct report *report, const char *libcuda) {
     driver_finish(&driver);
     check_node(report, &driver, false);
     const struct cuda_view *cuda = driver_gpus(&driver);
-    struct finding *gpus = allocate((size_t)cuda->count, sizeof *gpus);
+    struct device_report *gpus = allocate((size_t)cuda->count, sizeof *gpus);
     for (int i = 0; i < cuda->count; i++) {
-        gpus[i] = (struct finding){.number = i, .kind = "gpu", .gpu = cuda->gpus[i]};
+        gpus[i] = (struct device_report){.number = i, .kind = "gpu", .gpu = cuda->gpus[i]};
     }
     report->success = "CUDA sees a GPU. No probe was run.";
     report->devices = gpus;
@@ -112,7 +113,6 @@ static void examine_config(struct report *report, const char *probe) {
     struct probing probing = probing_start(probe);
     const struct runtime runtime = runtime_of(probe);
     struct driver driver = driver_start(runtime.libcuda);
-    const struct images images = images_in(contents_of(probe));
     driver_finish(&driver);
     probing_finish(&probing);
 
@@ -120,10 +120,11 @@ static void examine_config(struct report *report, const char *probe) {
     report->success = "A real GPU ran the probe.";
     report->devices = probing.devices;
     report->device_count = probing.count;
-    const int gpus = check_node(report, &driver, images.for_amd || !images_are_understood());
+    const bool any_vendor = probe_images.for_other_vendor || !images_are_understood();
+    const int gpus = check_node(report, &driver, any_vendor);
     const struct cuda_view *cuda = driver_gpus(&driver);
-    check_runtime(report, &runtime, probing.libraries, images_need_cuda(&images));
-    check_images(report, &images, cuda, runtime.llvm);
+    check_runtime(report, &runtime, probing.libraries, probe_images.need_cuda);
+    check_images(report, cuda);
     check_probing(report, &probing, cuda, cuda->count ? cuda->count : gpus);
 }
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "common/output/printable.h"
-#include "tools/doctor/words.h"
+#include "tools/doctor/strings.h"
 
 static const char *const status_names[] = {
     [OK] = "ok", [NOTE] = "note", [SKIP] = "skip", [FAIL] = "fail"};
@@ -49,7 +49,7 @@ static void put_cause(const char *before, const char *between, struct cause caus
     print_json_member(between, "fix", cause.fix);
 }
 
-static void put_device(const struct finding *device) {
+static void put_device(const struct device_report *device) {
     const int sm = device->gpu.architecture;
     printf("\"device\": %d", device->number);
     print_json_member(", ", "kind", device->kind);

@@ -7,8 +7,8 @@
 #include "common/base/allocate.h"
 #include "common/base/text.h"
 #include "tools/doctor/images.h"
+#include "tools/doctor/strings.h"
 #include "tools/doctor/variables.h"
-#include "tools/doctor/words.h"
 
 /* The fields of the probe's "device" line. */
 enum { NUMBER = 1, KIND, WRONG, INITIAL, TEAMS, THREADS, SM, UUID, PCI, NAME, DEVICE_FIELDS };
@@ -18,8 +18,8 @@ static int number_in(const char *text) {
     return (int)strtol(text, NULL, 10);
 }
 
-static struct finding finding_of(char *const field[DEVICE_FIELDS]) {
-    struct finding device = {
+static struct device_report device_of(char *const field[DEVICE_FIELDS]) {
+    struct device_report device = {
         .number = number_in(field[NUMBER]),
         .kind = phrase("%s", field[KIND]),
         .probed = field[KIND][0] != '\0',
@@ -57,7 +57,7 @@ static int read_output(struct probing *probing, int next) {
             probing->devices = allocate(count, sizeof *probing->devices);
         } else if (fields.count == DEVICE_FIELDS && strcmp(field[0], "device") == 0 &&
                    next < probing->count && number_in(field[NUMBER]) == next) {
-            probing->devices[next++] = finding_of(field);
+            probing->devices[next++] = device_of(field);
         }
         list_free(&fields);
     }
@@ -83,10 +83,11 @@ void probing_finish(struct probing *probing) {
     const char *untried = NULL;
     while (next < probing->count) {
         const char *failure = untried ? untried : child_account(&probing->child);
-        probing->devices[next] = (struct finding){.number = next,
-                                                  .kind = "",
-                                                  .failure = failure,
-                                                  .timed_out = probing->child.process.timed_out};
+        probing->devices[next] =
+            (struct device_report){.number = next,
+                                   .kind = "",
+                                   .failure = failure,
+                                   .timed_out = probing->child.process.timed_out};
         untried = probing->child.process.timed_out ? "was not run, because the time was up" : NULL;
         if (++next < probing->count && !untried) {
             probing->child = child_run(probing->program, phrase("%d", next), NULL);
@@ -137,7 +138,7 @@ static void check_openmp(struct report *report, const struct probing *probing, b
 
 static void check_device(struct report *report, const struct probing *probing, int number,
                          bool explained) {
-    const struct finding *device = &probing->devices[number];
+    const struct device_report *device = &probing->devices[number];
     const char *name = phrase("device %d", number), *what = device->gpu.name;
     if (device->gpu.uuid[0]) {
         what = phrase("%s, %s, PCI %s", what, device->gpu.uuid, device->gpu.pci);

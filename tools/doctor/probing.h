@@ -12,7 +12,7 @@ struct probing {
     const char *libraries; /* what it had loaded, or NULL if OpenMP never came up */
     bool started;          /* OpenMP came up, and counted its devices */
     int count, default_device;
-    struct finding *devices;
+    struct device_report *devices;
 };
 
 struct probing probing_start(const char *program);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/base/allocate.h"
-#include "tools/doctor/words.h"
+#include "tools/doctor/strings.h"
 
 static const struct cause templates[] = {
 #define CAUSE(name, verdict, cause, fix) [name] = {verdict, cause, fix},

@@ -27,7 +27,7 @@ struct cause {
 };
 
 /* An OpenMP device and what its probe kernel said. With --node, a GPU as CUDA numbers it. */
-struct finding {
+struct device_report {
     int number;
     const char *kind;    /* "gpu", "emulated", "host", or "" where no kernel reported */
     const char *failure; /* NULL unless the kernel failed */
@@ -42,7 +42,7 @@ struct report {
     struct check *checks;
     size_t check_count;
     struct cause causes[CAUSE_COUNT]; /* no verdict where the cause does not hold */
-    const struct finding *devices;
+    const struct device_report *devices;
     int device_count;
 };
 

@@ -1,11 +1,13 @@
 #include "tools/doctor/runtime.h"
 
-#include <stdlib.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "common/base/text.h"
 #include "tools/doctor/child.h"
-#include "tools/doctor/words.h"
+#include "tools/doctor/strings.h"
 
 static const char llvm_runtime[] = "libomptarget.so";
 
@@ -26,27 +28,21 @@ static void note_library(struct runtime *runtime, const char *line) {
     }
 }
 
-bool release_is_before(struct release release, struct release other) {
-    return release.major == other.major
-               ? release.minor == other.minor && release.patch < other.patch
-               : release.major && release.major < other.major;
-}
-
-const char *release_text(struct release release) {
-    return release.minor ? phrase("%d.%d.%d", release.major, release.minor, release.patch)
-                         : phrase("%d", release.major);
-}
-
-/* That of the compiler that it presumably came with, unless its own name says otherwise. */
-static struct release llvm_release(const char *path) {
-    const char *suffix = file_name(path) + strlen(llvm_runtime);
-    const int named = *suffix == '.' ? (int)strtol(suffix + 1, NULL, 10) : 0;
-#ifdef __clang__
-    if (!named || named == __clang_major__) {
-        return (struct release){__clang_major__, __clang_minor__, __clang_patchlevel__};
+/* Whether a file holds `text` with its terminating zero. */
+static bool file_holds(const char *path, const char *text) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) {
+        return false;
     }
-#endif
-    return (struct release){named};
+    const size_t size = (size_t)lseek(file, 0, SEEK_END);
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes == MAP_FAILED) {
+        return false;
+    }
+    const bool holds = memmem(bytes, size, text, strlen(text) + 1) != NULL;
+    munmap(bytes, size);
+    return holds;
 }
 
 struct runtime runtime_of(const char *probe) {
@@ -60,12 +56,10 @@ struct runtime runtime_of(const char *probe) {
     }
     list_free(&lines);
     if (runtime.path) {
-        const struct contents file = contents_of(runtime.path);
-        runtime.libcuda = holds_string(file, "libcuda.so") ? "libcuda.so" : runtime.libcuda;
-        runtime.llvm = runtime.family == LLVM ? llvm_release(runtime.path) : runtime.llvm;
+        runtime.libcuda = file_holds(runtime.path, "libcuda.so") ? "libcuda.so" : runtime.libcuda;
         /* LLVM's plugins are built in. Only a libgomp that loads any looks their functions up. */
         runtime.supports_cuda =
-            holds_string(file, runtime.family == LLVM ? "cuInit" : "GOMP_OFFLOAD_version");
+            file_holds(runtime.path, runtime.family == LLVM ? "cuInit" : "GOMP_OFFLOAD_version");
     }
     return runtime;
 }

@@ -6,21 +6,11 @@
 
 enum family { OTHER_RUNTIME, LLVM, GOMP };
 
-/* Of LLVM. The major number is 0 where nothing is known, and the minor where only that is. */
-struct release {
-    int major, minor, patch;
-};
-
-/* False where too little is known of `release` to tell. */
-bool release_is_before(struct release release, struct release other);
-const char *release_text(struct release release);
-
 struct runtime {
     enum family family;
     const char *path;    /* NULL if the probe links no offload runtime that is known here */
     const char *missing; /* the libraries that the loader can't find, or "" */
     const char *libcuda; /* the name by which the runtime loads the driver library */
-    struct release llvm;
     bool supports_cuda;
 };
 

@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "common/base/text.h"
-#include "tools/doctor/words.h"
+#include "tools/doctor/strings.h"
 
 /* The runtimes allow blanks around a value. */
 static const char *trimmed(const char *name) {

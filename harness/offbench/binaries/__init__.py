@@ -1,1 +1,1 @@
-"""Reading executables: ELF, device images, PTX and the names of kernels."""
+"""Reading executables: ELF, device images, PTX, line tables and the names of kernels."""

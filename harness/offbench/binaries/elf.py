@@ -1,10 +1,10 @@
 """What an executable or a shared library says of itself. The file is read, never run."""
 
+import functools
 import mmap
 import os
 import stat
-import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,6 @@ from elftools.elf.elffile import ELFFile
 from offbench.errors import UsageError
 
 _PART_BYTES = 8 << 20
-_SYMBOL = struct.Struct("<IBxH16x")  # name, binding and type, section
-_WEAK = 2
 _WANTED = "Give a linked executable or shared library."
 _OTHER_FILES = {
     b"#!": "is a script. Give the executable that it starts.",
@@ -29,38 +27,83 @@ class UnreadableError(UsageError):
 
 @dataclass(frozen=True)
 class Elf:
-    """`names` is the dynamic string table: every symbol and version that is used or defined.
-
-    Each range is of offsets in the file. `loaded` has the segments' by their addresses.
-    """
+    """Each range is of offsets in the file."""
 
     path: Path
     data: mmap.mmap
+    parser: Any  # pyelftools' view of it
     machine: str
-    producers: list[str]
+    producers: list[str]  # the tools that signed it
     soname: str
     needed: list[str]
     versions_needed: list[tuple[str, str]]
     rpath: str
     runpath: str
-    names: bytes
-    loaded: dict[int, range]
+    names: bytes  # the dynamic string table: every symbol and version that it uses or defines
+    loaded: dict[int, range]  # the segments, by their addresses
     sections: list[tuple[str, range]]
-    relocations: range
 
     def holds(self, text: bytes) -> bool:
-        """Gives back each part once it is read: LLVM's libraries alone have 180 MiB."""
+        """Frees each part of the mapping once it is searched, since libLLVM alone has 120 MiB."""
         for start in range(0, len(self.data), _PART_BYTES):
             if self.data.find(text, start, start + _PART_BYTES + len(text)) >= 0:
                 return True
             self.data.madvise(mmap.MADV_DONTNEED, start, _PART_BYTES)
         return False
 
+    def bytes_at(self, address: int, size: int) -> bytes:
+        """Fewer than `size` where the segment ends, and none outside every segment."""
+        for start, span in self.loaded.items():
+            if 0 <= address - start < len(span):
+                part = span[address - start :][:size]
+                return self.data[part.start : part.stop]
+        return b""
+
     def is_loaded(self, offset: int) -> bool:
         return any(offset in span for span in self.loaded.values())
 
     def named(self, *names: str) -> list[range]:
         return [span for name, span in self.sections if name in names]
+
+    def symbols(self, is_wanted: Callable[[str], bool]) -> dict[int, str]:
+        """By address. A file that is stripped, or whose table is damaged, has none."""
+        try:
+            every = self._symbols_in("SHT_SYMTAB")
+            return {symbol["st_value"]: symbol.name for symbol in every if is_wanted(symbol.name)}
+        except Exception:
+            return {}
+
+    @functools.cached_property
+    def imports(self) -> dict[str, bool]:
+        """The symbols that it leaves to the loader, and whether each is weak."""
+        try:
+            every = (s for s in self._symbols_in("SHT_DYNSYM") if s["st_shndx"] == "SHN_UNDEF")
+            return {symbol.name: symbol["st_info"]["bind"] == "STB_WEAK" for symbol in every}
+        except Exception as error:
+            raise _damaged(self.path, "its dynamic symbols can't be read") from error
+
+    def defines(self, symbol: str) -> bool:
+        return os.fsencode(f"{symbol}\0") in self.names and symbol not in self.imports
+
+    @functools.cached_property
+    def relocated(self) -> dict[int, int]:
+        """The pointers into the file that only its relocations give, by their own addresses.
+
+        Most linkers also write each in its place, though lld does not. The first relocation shows
+        which it is, and spares the seconds that pyelftools takes over a large file's table.
+        """
+        try:
+            dynamic = next(self.parser.iter_segments("PT_DYNAMIC"))
+            every = dynamic.get_relocation_tables()["RELA"].iter_relocations()
+            pairs = ((r["r_offset"], r["r_addend"]) for r in every if not r["r_info_sym"])
+            address, value = next(pair for pair in pairs if pair[1])
+            is_in_place = int.from_bytes(self.bytes_at(address, 8), "little") == value
+            return {} if is_in_place else {address: value, **dict(pairs)}
+        except Exception:  # It has no such relocation, or a damaged table.
+            return {}
+
+    def _symbols_in(self, kind: str) -> Iterator[Any]:
+        return (each for table in self.parser.iter_sections(kind) for each in table.iter_symbols())
 
 
 def read(path: Path) -> Elf:
@@ -76,35 +119,13 @@ def read(path: Path) -> Elf:
         raise _damaged(path, str(error) or type(error).__name__) from error
 
 
-def symbols(path: Path, is_wanted: Callable[[str], bool]) -> dict[int, str]:
-    """By address. A file that is stripped, or can't be read, has none."""
+@functools.lru_cache(maxsize=16)
+def read_or_none(path: Path) -> Elf | None:
+    """None for a file that `read` refuses. Asking again for the same file costs nothing."""
     try:
-        with path.open("rb") as file:
-            tables: Any = ELFFile(file).iter_sections("SHT_SYMTAB")
-            every = (symbol for table in tables for symbol in table.iter_symbols())
-            return {symbol["st_value"]: symbol.name for symbol in every if is_wanted(symbol.name)}
-    except Exception:
-        return {}
-
-
-def imports(file: Elf) -> dict[str, bool]:
-    """The symbols that it leaves to the loader, and whether each is weak."""
-    tables = (span[: len(span) - len(span) % _SYMBOL.size] for span in file.named(".dynsym"))
-    every = _SYMBOL.iter_unpack(b"".join(file.data[at.start : at.stop] for at in tables))
-    return {
-        os.fsdecode(file.names[at : file.names.find(b"\0", at)]): info >> 4 == _WEAK
-        for at, info, section in every
-        if section == 0
-    }
-
-
-def defines(file: Elf, symbol: str) -> bool:
-    return os.fsencode(f"{symbol}\0") in file.names and symbol not in imports(file)
-
-
-def outlined_functions(path: Path) -> dict[int, str]:
-    """Those into which GCC moved the bodies of constructs."""
-    return symbols(path, lambda name: "_omp_fn" in name)
+        return read(path)
+    except UnreadableError:
+        return None
 
 
 def _mapped(path: Path) -> mmap.mmap:
@@ -139,10 +160,10 @@ def _parse(path: Path, data: Any) -> Elf:
 
     sections = [(s.name, _span(data, s["sh_offset"], s["sh_size"])) for s in file.iter_sections()]
     loads = [segment for segment in segments if segment["p_type"] == "PT_LOAD"]
-    names = _dynamic_table(file, data, tags, "DT_STRTAB", "DT_STRSZ")
     return Elf(
         path=path,
         data=data,
+        parser=file,
         machine=str(file["e_machine"]),
         producers=_producers(sections, data),
         soname="".join(strings("soname")),
@@ -150,10 +171,9 @@ def _parse(path: Path, data: Any) -> Elf:
         versions_needed=_versions_needed(file),
         rpath=":".join(strings("rpath")),
         runpath=":".join(strings("runpath")),
-        names=data[names.start : names.stop],
+        names=_dynamic_strings(file, data, tags),
         loaded={s["p_vaddr"]: _span(data, s["p_offset"], s["p_filesz"]) for s in loads},
         sections=sections,
-        relocations=_dynamic_table(file, data, tags, "DT_RELA", "DT_RELASZ"),
     )
 
 
@@ -194,8 +214,9 @@ def _versions_needed(file: Any) -> list[tuple[str, str]]:
     return pairs
 
 
-def _dynamic_table(file: Any, data: mmap.mmap, tags: list[Any], address: str, size: str) -> range:
+def _dynamic_strings(file: Any, data: mmap.mmap, tags: list[Any]) -> bytes:
     values = {tag["d_tag"]: tag["d_val"] for tag in tags}
-    if not values.get(size):
-        return range(0)
-    return _span(data, next(file.address_offsets(values[address])), values[size])
+    if not values.get("DT_STRSZ"):
+        return b""
+    start = next(file.address_offsets(values["DT_STRTAB"]))
+    return data[start : start + values["DT_STRSZ"]]

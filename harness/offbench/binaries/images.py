@@ -1,13 +1,13 @@
-"""The device images in a host binary. They are found by content, so stripping hides none.
+"""The device images in a host binary, the GPUs that they run on, and the runtimes that read them.
 
-What a runtime makes of them is in images.def, which the doctor program is compiled with.
+They are found by content, so stripping hides none. This needs only the standard library.
 """
 
 import re
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from mmap import mmap
-from pathlib import Path
 
 Bytes = bytes | mmap
 Release = tuple[int, ...]  # Of LLVM, as far as it is known: (21, 1, 8), (21,) or ().
@@ -27,21 +27,33 @@ _GCC_PTX = re.compile(PTX_START + rb"\s+\.version\s+\d+\.\d+\s+\.target\s+sm_(\d
 _GCC_AMD = re.compile(rb"\x7fELF\x02\x01\x01\x40.{10}\xe0\0", re.DOTALL)
 
 _CUBIN = re.compile(rb"\x7fELF\x02\x01\x01.{11}\xbe\0.{32}", re.DOTALL)  # Its machine is EM_CUDA.
-_CUBIN_HEADER = struct.Struct("<8xB39xI")  # ABI version, flags
+_CUBIN_HEADER = struct.Struct("<8xB11xI24xI")  # ABI version, e_version, flags
+_PTXAS_NOTE = re.compile(rb"ptxas\0+Cuda compilation tools, release [\d.]+, V([\d.]+)")
 _HOST_TRIPLES = ("x86_64", "aarch64", "powerpc64", "ppc64", "s390x", "riscv64", "loongarch64")
 
-
-def rules(name: str) -> list[tuple[int, ...]]:
-    """The rows of images.def that have this name."""
-    text = Path(__file__).with_suffix(".def").read_text()
-    rows = re.findall(rf"^{name}\((.*)\)$", text, re.MULTILINE)
-    return [tuple(map(int, row.split(","))) for row in rows]
+# Every LLVM reads cubins of ABI 7 and older. GPUs from sm_100 on have only ABI 8. CUDA 13 writes
+# it for older GPUs too, which the first releases of LLVM 21 did not expect.
+_NEW_ABI, _FIRST_SM_OF_NEW_ABI = 8, 100
+_READS_NEW_GPUS, _READS_NEW_ABI = (21, 1, 0), (21, 1, 2)
 
 
 def release_in(text: str) -> Release:
     """From what Clang or Flang says of itself."""
     match = re.search(r"lang version (\d+(\.\d+)*)", text)
     return tuple(map(int, match[1].split("."))) if match else ()
+
+
+def major_in(soname: str) -> int:
+    """The release of LLVM in a name such as libomptarget.so.19.1 or libomptarget.so.18git, or 0."""
+    match = re.search(r"\.so\.(\d{2})(?!\d)", soname)
+    return int(match[1]) if match else 0
+
+
+def runtime_release(compilers: str, soname: str) -> Release:
+    """A runtime is taken to have come with the program's Clang, unless its name says otherwise."""
+    compiler = release_in(compilers)
+    named = (major,) if (major := major_in(soname)) else ()
+    return compiler if compiler[: len(named)] == named else named
 
 
 def dotted(release: Release) -> str:
@@ -68,15 +80,16 @@ class DeviceImage:
 
     def first_reader(self) -> Release:
         """The oldest LLVM that reads it, or () if any does."""
-        rows = (row[2:] for row in rules("CUBIN") if row[0] <= self.abi and row[1] <= self.sm)
-        return next(rows, ())
+        if self.abi < _NEW_ABI:
+            return ()
+        return _READS_NEW_GPUS if self.sm >= _FIRST_SM_OF_NEW_ABI else _READS_NEW_ABI
 
     def is_read_by(self, llvm: Release) -> bool | None:
         """None where that can't be told: too little is known of the release, or of the ABI."""
         first = self.first_reader()
         if llvm < first[: len(llvm)]:
             return False
-        return True if llvm >= first and self.abi <= max(rules("CUBIN"))[0] else None
+        return True if llvm >= first and self.abi <= _NEW_ABI else None
 
     def __str__(self) -> str:
         forms = {"cubin": f"cubin, ABI {self.abi}", "ptx": "PTX", "host": "CPU"}
@@ -85,18 +98,25 @@ class DeviceImage:
 
 
 def oldest_cubin(sm: int) -> DeviceImage:
-    """The one that asks least of a runtime, of those that any CUDA can write for this GPU."""
-    abi = next((row[0] for row in rules("CUBIN") if 0 < row[1] <= sm), 0)
-    return DeviceImage("cubin", f"sm_{sm}", sm, abi)
+    """The cubin with the oldest ABI that any CUDA can write for this GPU."""
+    return DeviceImage("cubin", f"sm_{sm}", sm, _NEW_ABI if sm >= _FIRST_SM_OF_NEW_ABI else 0)
+
+
+def listing(found: Sequence[DeviceImage]) -> str:
+    return ", ".join(map(str, found)) or "none"
+
+
+def find(data: Bytes) -> list[DeviceImage]:
+    """The images of a file that one compiler built, whichever that was."""
+    return from_llvm(data) or from_gcc(data) or cubins(data)
 
 
 def from_llvm(data: Bytes) -> list[DeviceImage]:
-    """In the order in which the runtime meets them."""
+    """In the order in which the runtime meets them, with each kind and architecture once."""
     return list(dict.fromkeys(every_llvm_image(data)))
 
 
 def every_llvm_image(data: Bytes) -> list[DeviceImage]:
-    """With those that are alike but for their place."""
     return [image for at in _LLVM_MAGIC.finditer(data) for image in _llvm_images(data, at.start())]
 
 
@@ -112,10 +132,17 @@ def cubins(data: Bytes) -> list[DeviceImage]:
     return [_cubin(header) for header in _CUBIN.findall(data)]
 
 
+def ptxas_versions(data: Bytes) -> set[str]:
+    """Of the assemblers that made the cubins. From ABI 8 on, a note names it in full."""
+    headers = map(_CUBIN_HEADER.unpack, _CUBIN.findall(data))
+    older = {f"{release // 10}.{release % 10}" for abi, release, _ in headers if abi < _NEW_ABI}
+    return older | {version.decode() for version in _PTXAS_NOTE.findall(data)}
+
+
 def _cubin(header: bytes, suffix: str = "") -> DeviceImage:
-    abi, flags = _CUBIN_HEADER.unpack(header)
+    abi, _, flags = _CUBIN_HEADER.unpack(header)
     # The runtime goes by the cubin's own header. ABI 8 moved the SM to the flags' second byte.
-    sm = (flags >> 8 if abi >= 8 else flags) & 0xFF
+    sm = (flags >> 8 if abi >= _NEW_ABI else flags) & 0xFF
     return DeviceImage("cubin", f"sm_{sm}{suffix}", sm, abi)
 
 

@@ -3,7 +3,10 @@
 import contextlib
 import ctypes
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from offbench.words import first_few
 
 # Clang's has the source file's device and inode, the function, the line, and a count within it.
 LLVM_KERNEL = rb"__omp_offloading_[0-9a-f]+_[0-9a-f]+_[\w$.]{1,4000}?_l\d{1,9}(?:_\d{1,9})?"
@@ -12,8 +15,8 @@ _LLVM_PARTS = re.compile(r"__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l(\d{1,9})(
 _GCC_PARTS = re.compile(r"(.+?)[.$]_omp_fn[.$](\d{1,9})\b.*")  # PTX has $ where the host has a dot.
 
 
-@dataclass(frozen=True, order=True)
-class Place:
+@dataclass(frozen=True)
+class KernelName:
     """Clang names a region's line. GCC numbers the functions that it outlines from a file."""
 
     function: str
@@ -26,15 +29,24 @@ class Place:
         return self.function if self.number is None else f"{self.function} (_omp_fn.{self.number})"
 
 
-def place_of(kernel: str) -> Place:
+def parse(kernel: str) -> KernelName:
     if match := _LLVM_PARTS.fullmatch(kernel):
-        return Place(demangled(match[1]), line=int(match[2]))
+        return KernelName(_demangled(match[1]), line=int(match[2]))
     if match := _GCC_PARTS.fullmatch(kernel):
-        return Place(demangled(match[1]), number=int(match[2]))
-    return Place(demangled(kernel))
+        return KernelName(_demangled(match[1]), number=int(match[2]))
+    return KernelName(_demangled(kernel))
 
 
-def demangled(symbol: str) -> str:
+def listing(names: Iterable[KernelName]) -> str:
+    return first_few([str(name) for name in names], 8)
+
+
+def is_outlined_by_gcc(symbol: str) -> bool:
+    """Whether GCC moved the body of a construct into this function."""
+    return "_omp_fn" in symbol
+
+
+def _demangled(symbol: str) -> str:
     """A C++ name as the source has it. Any other stays as it is."""
     with contextlib.suppress(OSError):
         if symbol.startswith("_Z"):

@@ -4,11 +4,10 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from offbench.binaries import elf, loader, units
-from offbench.binaries.kernels import listing
+from offbench.binaries import compilers, elf, images, kernel_names, loader, offload_code
 from offbench.binaries.loader import Closure
-from offbench.binaries.units import Unit
-from offbench.doctor import default_device, fit, releases, runtime
+from offbench.binaries.offload_code import OffloadCode
+from offbench.doctor import code_checks, default_device, image_checks, runtime, version_checks
 from offbench.doctor.diagnosis import Diagnosis
 from offbench.doctor.runtime import Runtime
 
@@ -27,8 +26,8 @@ _SUCCESS = (
 def diagnose(path: Path, target: int | Survey) -> Diagnosis:
     """`target` is a GPU's architecture, 90 for sm_90, or the means to examine this node."""
     closure = loader.load(elf.read(path))
-    found = units.with_target_regions(closure)
-    runtimes = {unit.family: runtime.find(closure, unit.family) for unit in found}
+    found = offload_code.find(closure)
+    runtimes = {code.family: runtime.find(closure, code.family) for code in found}
     report = _start(path, target, [each for each in runtimes.values() if each])
     gpus = [int(device["arch"].removeprefix("sm_")) for device in report.devices]
 
@@ -36,12 +35,12 @@ def diagnose(path: Path, target: int | Survey) -> Diagnosis:
     _check_libraries(report, closure, excuse_driver=isinstance(target, int))
     if known:
         _check_regions(report, closure, found, gpus)
-        for unit in found:
-            _check_unit(report, closure, unit, runtimes[unit.family], gpus)
-        for family in dict.fromkeys(unit.family for unit in found if unit.images):
-            _check_rivals(report, closure, family)
-        for unit in {unit.is_openacc: unit for unit in reversed(found)}.values():
-            default_device.check(report, unit, gpus, here=not isinstance(target, int))
+        for code in found:
+            _check_code(report, closure, code, runtimes[code.family], gpus)
+        for family in dict.fromkeys(code.family for code in found if code.images):
+            _check_other_runtimes(report, closure, family)
+        for code in {code.is_openacc: code for code in reversed(found)}.values():
+            default_device.check(report, code, gpus, here=not isinstance(target, int))
     return report
 
 
@@ -60,11 +59,11 @@ def _start(path: Path, target: int | Survey, runtimes: list[Runtime]) -> Diagnos
     return report
 
 
-def _check_compiler(report: Diagnosis, closure: Closure, found: list[Unit]) -> bool:
+def _check_compiler(report: Diagnosis, closure: Closure, found: list[OffloadCode]) -> bool:
     program = closure.program.file
-    names = "; ".join(units.compilers(program)) or "not recorded in the file"
-    for file in (program, *(unit.file for unit in found)):
-        if evidence := units.foreign_toolchain(file):
+    names = "; ".join(compilers.of(program)) or "not recorded in the file"
+    for file in (program, *(code.file for code in found)):
+        if evidence := compilers.foreign_toolchain(file):
             report.check("compiler", "fail", f"{names}: only Clang and GCC are understood")
             report.blame("CANNOT_TELL", file.path.name, evidence)
             return False
@@ -87,10 +86,12 @@ def _check_libraries(report: Diagnosis, closure: Closure, *, excuse_driver: bool
         report.check("libraries", "ok", f"all {len(closure.libraries)} resolve here")
 
 
-def _check_regions(report: Diagnosis, closure: Closure, found: list[Unit], gpus: list[int]) -> None:
+def _check_regions(
+    report: Diagnosis, closure: Closure, found: list[OffloadCode], gpus: list[int]
+) -> None:
     program = closure.program.file
     if found:
-        names = dict.fromkeys(unit.file.path.name for unit in found)
+        names = dict.fromkeys(code.file.path.name for code in found)
         report.check("target regions", "ok", f"in {', '.join(names)}")
         return
     openmp = closure.named("libomp.") or closure.named("libiomp") or closure.named("libgomp")
@@ -99,39 +100,42 @@ def _check_regions(report: Diagnosis, closure: Closure, found: list[Unit], gpus:
         report.check("target regions", "skip", "none found, but a missing library may hold some")
         return
     report.check("target regions", "fail", "none found")
-    family = units.likely_family(program)
+    family = compilers.likely_family(program)
     # A region leaves a trace under GCC's -fopenmp alone, but under Clang only with offload flags.
     lacking = "offload" if family == "llvm" else "OpenMP"
-    report.blame("NO_TARGET_REGION", program.path.name, fit.offload_flags(family, gpus), lacking)
+    report.blame(
+        "NO_TARGET_REGION", program.path.name, image_checks.offload_flags(family, gpus), lacking
+    )
 
 
-def _check_unit(
-    report: Diagnosis, closure: Closure, unit: Unit, used: Runtime | None, gpus: list[int]
+def _check_code(
+    report: Diagnosis, closure: Closure, code: OffloadCode, used: Runtime | None, gpus: list[int]
 ) -> None:
-    _check_runtime(report, closure, unit, used)
-    faults = fit.faults(unit, gpus, used.llvm if used else ())
-    listed = ", ".join(map(str, unit.images)) or "none"
-    report.check("device images", "fail" if faults else "ok", f"{unit.file.path.name}: {listed}")
+    _check_runtime(report, closure, code, used)
+    faults = code_checks.image_faults(code, gpus, used.llvm if used else ())
+    listed = images.listing(code.images)
+    report.check("device images", "fail" if faults else "ok", f"{code.file.path.name}: {listed}")
     report.found += faults
-    if unit.images and not unit.doubt:
-        _check_kernels(report, unit, gpus)
-    if unit.kernels.needs_unified_memory:
-        _check_unified_memory(report, unit, used)
+    if code.images and not code.doubt:
+        _check_kernels(report, code, gpus)
+    if code.kernels.needs_unified_memory:
+        _check_unified_memory(report, code, used)
 
 
-def _check_kernels(report: Diagnosis, unit: Unit, gpus: list[int]) -> None:
-    name, known, faults = unit.file.path.name, unit.kernels, fit.kernel_faults(unit, gpus)
+def _check_kernels(report: Diagnosis, code: OffloadCode, gpus: list[int]) -> None:
+    name, known, faults = code.file.path.name, code.kernels, code_checks.kernel_faults(code, gpus)
     status = "fail" if faults else "note" if known.unread else "ok"
     unread = f"; not compared with the images, since {known.unread}" if known.unread else ""
-    report.check("kernels", status, f"{name}: {listing(known.asked) or 'none'}{unread}")
+    listed = kernel_names.listing(known.asked) or "none"
+    report.check("kernels", status, f"{name}: {listed}{unread}")
     report.found += faults
     report.regions = (report.regions or []) + [
-        {"file": name, "function": place.function, "line": place.line} for place in known.asked
+        {"file": name, "function": kernel.function, "line": kernel.line} for kernel in known.asked
     ]
 
 
-def _check_unified_memory(report: Diagnosis, unit: Unit, used: Runtime | None) -> None:
-    name = unit.file.path.name
+def _check_unified_memory(report: Diagnosis, code: OffloadCode, used: Runtime | None) -> None:
+    name = code.file.path.name
     reaches = [device.get("reaches_pageable_memory") for device in report.devices]
     needs = f"{name} requires unified_shared_memory"
     if used and used.refuses_unified_memory():
@@ -147,37 +151,39 @@ def _check_unified_memory(report: Diagnosis, unit: Unit, used: Runtime | None) -
         report.check("requirements", "note", f"{needs}, and {depends}")
 
 
-def _check_rivals(report: Diagnosis, closure: Closure, family: str) -> None:
-    ahead, behind = runtime.rivals(closure, family)
+def _check_other_runtimes(report: Diagnosis, closure: Closure, family: str) -> None:
+    ahead, behind = runtime.others(closure, family)
     own = closure.named(runtime.LIBRARY[family])
     if not own:
         return
-    for rival in (*ahead, *behind):
-        needer = (rival.parent or closure.program).file.path.name
-        what = f"{rival.file.soname}, which {needer} brings,"
-        order = "before" if rival in ahead else "after"
+    for other in (*ahead, *behind):
+        needer = (other.parent or closure.program).file.path.name
+        what = f"{other.file.soname}, which {needer} brings,"
+        order = "before" if other in ahead else "after"
         detail = f"{what} loads {order} {own.file.soname}"
-        report.check("other runtime", "fail" if rival in ahead else "note", detail)
-        if rival in ahead:
-            report.blame("TWO_RUNTIMES", closure.program.file.path.name, detail, rival.file.soname)
+        report.check("other runtime", "fail" if other in ahead else "note", detail)
+        if other in ahead:
+            report.blame("TWO_RUNTIMES", closure.program.file.path.name, detail, other.file.soname)
 
 
-def _check_runtime(report: Diagnosis, closure: Closure, unit: Unit, used: Runtime | None) -> None:
-    needs_cuda = any(image.kind in ("cubin", "ptx", "bitcode") for image in unit.images)
+def _check_runtime(
+    report: Diagnosis, closure: Closure, code: OffloadCode, used: Runtime | None
+) -> None:
+    needs_cuda = any(image.kind in ("cubin", "ptx", "bitcode") for image in code.images)
     if not used:
         host_only = closure.named("libomp.")
         detail = f"{host_only.file.path}, without an" if host_only else "no"
         report.check("runtime", "fail" if needs_cuda else "note", f"{detail} offload runtime")
-        if needs_cuda and not unit.doubt:
-            name = runtime.LIBRARY[unit.family]
+        if needs_cuda and not code.doubt:
+            name = runtime.LIBRARY[code.family]
             if not any(missing.startswith(name) for missing in closure.missing):
-                report.blame("CANNOT_TELL", unit.file.path.name, f"it is not linked with {name}")
+                report.blame("CANNOT_TELL", code.file.path.name, f"it is not linked with {name}")
         return
     status = "ok" if used.plugin else "fail" if needs_cuda else "note"
     plugin = "with" if used.plugin else "without"
     report.check("runtime", status, f"{used.library.file.path}, {plugin} its CUDA plugin")
     if used.fault and needs_cuda:
         report.found.append(used.fault)
-    if faults := releases.faults(closure, unit, used):
-        report.check("releases", "fail", f"{unit.file.path.name} and its runtime do not match")
+    if faults := version_checks.faults(closure, code, used):
+        report.check("releases", "fail", f"{code.file.path.name} and its runtime do not match")
         report.found += faults

@@ -3,15 +3,22 @@
 import ast
 import functools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Cause:
+    """`name` and `arguments` are those of causes.def. The JSON has only the other three."""
+
     verdict: str
     cause: str
     fix: str
+    name: str = field(default="", compare=False)
+    arguments: tuple[str, ...] = field(default=(), compare=False)
+
+    def as_json(self) -> dict[str, str]:
+        return {"verdict": self.verdict, "cause": self.cause, "fix": self.fix}
 
 
 @functools.cache
@@ -24,11 +31,12 @@ def table() -> dict[str, Cause]:
 
 
 def cause(name: str, *arguments: object) -> Cause:
-    def filled(template: str) -> str:
-        return re.sub(r"\{(\d)\}", lambda match: str(arguments[int(match[1])]), template)
+    entry, texts = table()[name], tuple(map(str, arguments))
 
-    entry = table()[name]
-    return Cause(entry.verdict, filled(entry.cause), filled(entry.fix))
+    def filled(template: str) -> str:
+        return re.sub(r"\{(\d)\}", lambda match: texts[int(match[1])], template)
+
+    return Cause(entry.verdict, filled(entry.cause), filled(entry.fix), name, texts)
 
 
 def rank(found: Cause) -> int:

@@ -44,8 +44,8 @@ class Diagnosis:
     def as_json(self) -> dict[str, Any]:
         return {
             "subject": self.subject,
-            **asdict(self.outcome),
-            "causes": [asdict(cause) for cause in self.causes],
+            **self.outcome.as_json(),
+            "causes": [cause.as_json() for cause in self.causes],
             "checks": [asdict(check) for check in self.checks],
             "devices": self.devices,
             **({} if self.regions is None else {"regions": self.regions}),

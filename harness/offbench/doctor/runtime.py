@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from offbench.binaries.elf import Elf
-from offbench.binaries.images import Release, release_in
+from offbench.binaries.images import Release, runtime_release
 from offbench.binaries.loader import Closure, Loaded
 from offbench.doctor import causes
 from offbench.doctor.causes import Cause
@@ -24,7 +23,7 @@ class Runtime:
     llvm: Release = ()
 
     def refuses_unified_memory(self) -> bool:
-        """libgomp's plugin does before GCC 15, which also gave it this function."""
+        """True of libgomp's plugin before GCC 15, the release that added GOMP_OFFLOAD_get_uid."""
         names = self.plugin.file.names if self.plugin else b""
         return b"GOMP_OFFLOAD_version" in names and b"GOMP_OFFLOAD_get_uid" not in names
 
@@ -44,13 +43,13 @@ def find(closure: Closure, family: str) -> Runtime | None:
     return _llvm(library, closure) if family == "llvm" else _gcc(library)
 
 
-def rivals(closure: Closure, family: str) -> tuple[list[Loaded], list[Loaded]]:
+def others(closure: Closure, family: str) -> tuple[list[Loaded], list[Loaded]]:
     """Other OpenMP runtimes: those that answer calls in place of this family's, and the rest."""
     runtimes = [each for each in closure.libraries.values() if _family_of(each)]
     own = [at for at, each in enumerate(runtimes) if _family_of(each) == family]
-    others = [(at, each) for at, each in enumerate(runtimes) if at not in own]
+    rest = [(at, each) for at, each in enumerate(runtimes) if at not in own]
     last = max(own, default=-1)
-    return [each for at, each in others if at < last], [each for at, each in others if at > last]
+    return [each for at, each in rest if at < last], [each for at, each in rest if at > last]
 
 
 def _family_of(library: Loaded) -> str:
@@ -69,29 +68,12 @@ def _gcc(library: Loaded) -> Runtime:
 def _llvm(library: Loaded, closure: Closure) -> Runtime:
     """Plugins are built in from LLVM 19 on, and were libraries of their own before."""
     path = library.file.path
-    release = _llvm_release(library, closure)
+    release = runtime_release(" ".join(closure.program.file.producers), library.file.soname)
     if library.file.holds(b"cuInit\0"):
         return Runtime(library, library, None, release)
     if not library.file.holds(b"libomptarget.rtl."):
         option = "-DLIBOMPTARGET_PLUGINS_TO_BUILD=cuda"
         return Runtime(library, None, causes.cause("RUNTIME_WITHOUT_CUDA", path, option), release)
     plugin = library.find("libomptarget.rtl.cuda.so")
-    fault = (
-        None
-        if plugin
-        else causes.cause("LLVM_PLUGIN_MISSING", path, release[0] if release else "N")
-    )
-    return Runtime(library, plugin, fault, release)
-
-
-def llvm_major(library: Elf) -> int:
-    """The release in a soname such as libomptarget.so.19.1 or libomptarget.so.18git, or 0."""
-    match = re.search(r"\.so\.(\d{2})(?!\d)", library.soname)
-    return int(match[1]) if match else 0
-
-
-def _llvm_release(library: Loaded, closure: Closure) -> Release:
-    """That of the compiler that it presumably came with, unless its own name says otherwise."""
-    compiler = release_in(" ".join(closure.program.file.producers))
-    named = (major,) if (major := llvm_major(library.file)) else ()
-    return compiler if compiler[: len(named)] == named else named
+    fault = causes.cause("LLVM_PLUGIN_MISSING", path, release[0] if release else "N")
+    return Runtime(library, plugin, None if plugin else fault, release)

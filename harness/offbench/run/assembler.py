@@ -1,14 +1,9 @@
 """What makes the GPU's machine code for a build. The programs show it, wherever they were built."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from offbench.binaries import images
-
-# From cubin ABI 8, a note names each tool. Before that, e_version holds the release: 129 is 12.9.
-_PTXAS_NOTE = re.compile(rb"ptxas\0+Cuda compilation tools, release [\d.]+, V([\d.]+)")
-_OLD_CUBIN = re.compile(rb"\x7fELF\x02\x01\x01.[\0-\x07].{9}\xbe\0(.{4})", re.DOTALL)
 
 
 def of(programs: Sequence[Path], driver: str) -> str:
@@ -18,10 +13,8 @@ def of(programs: Sequence[Path], driver: str) -> str:
 
 
 def _in_program(data: bytes, driver: str) -> Iterator[str]:
-    yield from (f"ptxas {version.decode()}" for version in _PTXAS_NOTE.findall(data))
-    for field in _OLD_CUBIN.findall(data):
-        yield "ptxas {}.{}".format(*divmod(int.from_bytes(field, "little"), 10))
-    for image in (*images.from_llvm(data), *images.from_gcc(data)):
+    yield from (f"ptxas {version}" for version in images.ptxas_versions(data))
+    for image in images.find(data):
         if image.kind in ("ptx", "bitcode"):  # GCC's build runs ptxas only to check the PTX.
             yield f"the JIT of driver {driver}" if driver else "the driver's JIT"
         elif image.kind == "other":

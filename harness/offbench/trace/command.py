@@ -43,25 +43,26 @@ def _kinds(text: str) -> list[str]:
 
 
 def main(args: argparse.Namespace) -> int:
-    from offbench.trace import launch, meeting, reach, report, write
+    from offbench.trace import report
+    from offbench.trace.output import write
+    from offbench.trace.recording import folder, launch
 
     words = args.words[1:] if args.words[:1] == ["--"] else args.words
     program, hashing = launch.program_of(words), not args.no_hash
     _check(args, program)
-    place = meeting.join(words, args.folder)
-    reports = place.ranks == 1
+    records = folder.create(words, args.folder)
+    reports = records.ranks == 1
     try:
-        env = launch.environment(place.folder, events=bool(args.timeline), hashing=hashing)
-        reach.prepare(place.folder)
+        env = launch.environment(records.path, events=bool(args.timeline), hashing=hashing)
         status = launch.run(words, env)
-        reports = reports or place.reports(has_failed=status != 0)
+        reports = reports or records.claim_report(has_failed=status != 0)
         if reports:
-            found = report.of(words, program, status, place.folder, hashing=hashing)
+            found = report.of(words, program, status, records.path, hashing=hashing)
             write.report(found, args.json, args.timeline)
             status = status or write.verdict(found, args.fail_on)
     finally:
         if reports:
-            place.close()
+            records.remove()
     sys.stderr.flush()
     return launch.end_by(-status) if status < 0 else status
 

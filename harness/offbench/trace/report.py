@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from offbench.trace import growth, ledger, memory, placement, reach, repeats, sight, space, speed
-from offbench.trace.finding import Finding
-from offbench.trace.ledger import Ledger
-from offbench.trace.memory import Holding
-from offbench.trace.regions import Regions
-from offbench.trace.sight import Sight
+from offbench.trace.findings import growth, memory_use, placement, repeats, speed
+from offbench.trace.findings.finding import TraceFinding
+from offbench.trace.records import coverage, ledger, memory, untraced
+from offbench.trace.records.coverage import Coverage
+from offbench.trace.records.ledger import Ledger
+from offbench.trace.records.memory import Holding
+from offbench.trace.records.regions import Regions
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,8 @@ class Report:
     ledgers: list[Ledger]
     regions: Regions
     holdings: list[Holding]
-    findings: list[Finding]
-    sight: Sight
+    findings: list[TraceFinding]
+    coverage: Coverage
 
     @property
     def hash_seconds(self) -> float:
@@ -49,8 +50,8 @@ class Report:
             "regions": [region.as_json() for region in self.regions.longest_first()],
             "memory": [holding.as_json() for holding in self.holdings],
             "findings": [finding.as_json() for finding in self.findings],
-            "unchecked": sorted(self.sight.unchecked),
-            "limits": self.sight.limits,
+            "unchecked": sorted(self.coverage.unchecked),
+            "limits": self.coverage.limits,
             "hash_seconds": self.hash_seconds,
         }
 
@@ -58,8 +59,8 @@ class Report:
 def of(words: Sequence[str], program: Path, status: int, folder: Path, *, hashing: bool) -> Report:
     ledgers = ledger.read_all(folder)
     joined, holdings = Regions(ledgers), memory.holdings(ledgers)
-    gaps = list(reach.gaps(folder, program, ledgers))
-    seen = sight.of(ledgers, gaps, joined.unnamed, was_killed=status < 0, hashing=hashing)
+    gaps = list(untraced.gaps(folder, program, ledgers))
+    seen = coverage.of(ledgers, gaps, joined.unnamed, was_killed=status < 0, hashing=hashing)
     regions = joined.longest_first()
     findings = [
         *placement.no_offload(program, ledgers, seen),
@@ -67,9 +68,9 @@ def of(words: Sequence[str], program: Path, status: int, folder: Path, *, hashin
         *repeats.repeated_transfers([*regions, joined.deferred], seen),
         *speed.pageable_copies(ledgers, regions),
         *speed.low_parallelism(regions),
-        *space.private_memory(regions),
-        *space.idle_gpus(holdings),
-        *space.misplaced_data(regions),
+        *memory_use.private_memory(regions),
+        *memory_use.idle_gpus(holdings),
+        *memory_use.misplaced_data(regions),
         *growth.growing_memory(regions, seen, status),
     ]
     findings.sort(key=lambda finding: finding.share, reverse=True)

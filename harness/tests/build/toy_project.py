@@ -12,7 +12,7 @@ from offbench import project
 
 _COPIED = ["Makefile", "VERSION", "LICENSE", "pyproject.toml", "offbench", "mk", "configs"]
 _COPIED += ["harness/offbench", "integrations", "CHANGELOG.md"]
-_COPIED += [".clang-format", ".clang-tidy", "tools/doctor/images.def"]
+_COPIED += [".clang-format", ".clang-tidy"]
 
 _SOURCES = {
     "common/info.h": 'const char *info(void);\n#define GREETING "hello"\n',

@@ -13,6 +13,7 @@ import standin
 import support
 
 from offbench.binaries import images
+from offbench.doctor import causes, probe_record
 
 _SETTINGS = ("CUDA_VISIBLE", "NVIDIA_VISIBLE", "OMP_", "LIBOMPTARGET_", "LD_LIBRARY_PATH")
 OFFBENCH = (sys.executable, "-m", "offbench", "doctor")
@@ -84,6 +85,24 @@ def verdicts(found):
     return [cause["verdict"] for cause in found["causes"]]
 
 
+def cause_names(found):
+    """The name in causes.def of each cause, told by its wording there."""
+
+    def fits(template, text):
+        pattern = ".*".join(map(re.escape, re.split(r"\{\d\}", template)))
+        return re.fullmatch(pattern, text, re.DOTALL)
+
+    def name_of(cause):
+        table = causes.table().items()
+        return next(n for n, entry in table if all(fits(vars(entry)[k], cause[k]) for k in cause))
+
+    return list(map(name_of, found["causes"]))
+
+
+def statuses(found):
+    return {check["name"]: check["status"] for check in found["checks"]}
+
+
 def detail(found, name):
     return next(check["detail"] for check in found["checks"] if check["name"] == name)
 
@@ -107,6 +126,17 @@ def private_doctor(folder, config, probe=None, without=""):
             (folder / "lib" / library.name).symlink_to(library.resolve())
     shutil.copy(probe or source / "doctor-probe", folder / "doctor-probe")
     return shutil.copy(source / "doctor", folder)
+
+
+def doctor_of(app, folder, config):
+    """The doctor that the build would have linked, had its probe come out as `app`."""
+    doctor = private_doctor(folder, config, app)
+    record = probe_record.c_source(app.read_bytes(), "gcc" if "gcc" in config else "llvm")
+    objects = (support.BUILD / config / "obj" / "doctor.objects").read_text().split()
+    link = ["gcc", "-no-pie", "-I.", *objects, "-xc", "-", "-lm", "-ldl", "-o", doctor]
+    result = run(*link, input=record, cwd=support.ROOT)
+    assert result.returncode == 0, result.stderr
+    return doctor
 
 
 def require_system_without(library):

@@ -7,8 +7,10 @@ import pytest
 import support
 from doctor_node import (
     after_fix,
+    cause_names,
     commands,
     diagnosis,
+    doctor_of,
     node,
     of_config,
     of_file,
@@ -21,7 +23,7 @@ from doctor_node import (
 
 def both(tmp_path, config, app, env):
     """The two diagnoses of one binary. Returns the file's, once they agree."""
-    by_probe = diagnosis(private_doctor(tmp_path / "copy", config, app), env=env)
+    by_probe = diagnosis(doctor_of(app, tmp_path / "copy", config), env=env)
     by_file = of_file(app, env=env)
     assert by_probe["verdict"] == by_file["verdict"]
     assert commands(by_probe)[0] == commands(by_file)[0]
@@ -59,15 +61,21 @@ def test_wrong_flags_and_the_flags_that_fix_them(tmp_path, config, flags, sm, ve
 def test_an_image_from_cuda_13(tmp_path):
     env = node(tmp_path)
     found = both(tmp_path, "clang-nvptx", samples.with_new_abi(), env)
-    assert verdicts(found) == ["cubin-abi-too-new"]
-    assert "CUDA 12" in found["fix"]
+    assert cause_names(found) == ["ABI_TOO_NEW"]
     assert not offloads(samples.with_new_abi(), env)
 
 
 def test_a_gpu_newer_than_the_runtime_needs_a_newer_compiler(tmp_path):
     found = both(tmp_path, "clang-nvptx", samples.with_new_abi(), node(tmp_path, [100]))
-    assert verdicts(found) == ["arch-mismatch", "cubin-abi-too-new"]
-    assert "Clang 21 or later" in found["fix"]
+    assert cause_names(found) == ["ARCH_BEYOND_RUNTIME", "ABI_TOO_NEW"]
+
+
+@pytest.mark.parametrize(("gpus", "is_mismatch"), [([70, 80, 90], False), ([70, 90], True)])
+def test_one_suitable_gpu_among_others_is_enough(tmp_path, gpus, is_mismatch):
+    app = samples.compiled("clang-nvptx", "-fopenmp --offload-arch=sm_80")
+    found = diagnosis(doctor_of(app, tmp_path / "copy", "clang-nvptx"), env=node(tmp_path, gpus))
+    assert ("arch-mismatch" in verdicts(found)) == is_mismatch
+    assert ("ARCH=sm_70,sm_90" in found["fix"]) == is_mismatch
 
 
 def test_emulated_devices_ahead_of_the_gpu(tmp_path):
@@ -121,15 +129,14 @@ def test_a_runtime_that_is_not_found(tmp_path):
     doctor = private_doctor(tmp_path / "copy", "clang-nvptx", without="libomptarget")
     env = node(tmp_path)
     for found in diagnosis(doctor, env=env), of_file(tmp_path / "copy" / "doctor-probe", env=env):
-        assert found["verdict"] == "probe-failed"
-        assert f"{runtime.name} is not found" in found["cause"]
+        assert cause_names(found)[0] == "LIBRARY_MISSING"
+        assert runtime.name in found["cause"]
 
 
 def test_a_doctor_without_its_probe(tmp_path):
     doctor = shutil.copy(support.program("gcc-host", "doctor"), tmp_path)
     found = diagnosis(doctor, env=node(tmp_path))
-    assert verdicts(found) == ["probe-failed"]
-    assert "doctor-probe" in found["cause"]
+    assert cause_names(found) == ["PROBE_MISSING"]
 
 
 def test_the_variables_count_for_a_file_on_this_node_only(tmp_path):

@@ -7,9 +7,10 @@ import shutil
 import doctor_samples as samples
 import pytest
 import support
-from doctor_node import OFFBENCH, detail, node, of_file, run, verdicts
+from doctor_node import OFFBENCH, cause_names, detail, node, of_file, run, statuses, verdicts
 
 from offbench.binaries import elf, loader
+from offbench.binaries.pointers import Pointers
 from offbench.doctor import application
 
 LIBRARY = "int work(void) {\nint x = 0;\n#pragma omp target map(x)\nx = 1;\nreturn x; }\n"
@@ -72,20 +73,18 @@ def test_target_regions_in_a_shared_library(config, flags):
     caller = samples.compiled(config, link, source=CALLER)
     for path in library, caller:
         assert (on(90, path)["verdict"], on(70, path)["verdict"]) == ("ok", "arch-mismatch")
-        assert detail(on(90, path), "target regions") == "in libwork.so"
+        assert [region["file"] for region in on(90, path)["regions"]] == ["libwork.so"]
 
 
 @pytest.mark.parametrize(("config", "flags"), COMPILERS)
 def test_offload_flags_but_no_target_region(config, flags):
     found = on(90, samples.compiled(config, flags, source=PARALLEL))
-    assert verdicts(found) == ["no-device-image"]
-    assert detail(found, "target regions") == "none found"
+    assert cause_names(found) == ["NO_TARGET_REGION"]
 
 
 def test_a_program_without_openmp():
     found = on(90, support.program("gcc-host", "doctor"))
-    assert verdicts(found) == ["no-device-image"]
-    assert detail(found, "runtime") == "no OpenMP runtime"
+    assert (cause_names(found), statuses(found)["runtime"]) == (["NO_TARGET_REGION"], "note")
 
 
 @pytest.mark.parametrize("comment", ["Intel(R) oneAPI DPC++/C++ Compiler 2025.0", "FooCC \x1b[2J"])
@@ -93,25 +92,26 @@ def test_an_unknown_compiler_is_never_ok(tmp_path, comment):
     (tmp_path / "comment").write_text(f"GCC: (GNU) 12.2.0\0{comment}\0")
     app = edited(tmp_path, samples.clang(), "--update-section", f".comment={tmp_path}/comment")
     found = on(90, app)
-    assert verdicts(found) == ["probe-failed"]
-    assert "Can't tell" in found["cause"]
+    assert cause_names(found) == ["CANNOT_TELL"]
     assert comment in found["cause"]
     assert "\x1b" not in application.diagnose(app, 90).as_text()
 
 
 def test_images_in_an_unknown_format_are_never_ok(tmp_path):
     data = samples.clang().read_bytes().replace(b"\x10\xff\x10\xad\x01", b"\x10\xff\x10\xad\x09")
-    assert "Can't tell" in on(90, samples.written(tmp_path / "app", data))["cause"]
+    assert cause_names(on(90, samples.written(tmp_path / "app", data))) == ["CANNOT_TELL"]
 
 
 def test_code_for_the_jit_is_never_ok():
     app = samples.clang(f"{samples.CLANG_FLAGS} -fopenmp-target-jit")
-    assert "compiled only at run time" in on(90, app)["cause"]
+    found = on(90, app)
+    assert (cause_names(found), "JIT" in found["cause"]) == (["CANNOT_TELL"], True)
 
 
 def test_a_library_that_is_too_old(tmp_path):
     data = samples.gcc().read_bytes().replace(b"GOMP_4.5\0", b"GOMP_9.9\0")
-    assert "lacks GOMP_9.9" in on(90, samples.written(tmp_path / "app", data))["cause"]
+    found = on(90, samples.written(tmp_path / "app", data))
+    assert (cause_names(found), "GOMP_9.9" in found["cause"]) == (["LIBRARY_MISSING"], True)
 
 
 def test_a_runpath_does_not_reach_gccs_plugin(tmp_path):
@@ -129,7 +129,7 @@ def test_the_separate_plugin_of_llvm_18_and_before(tmp_path, monkeypatch, instal
     (runtime,) = support.program("clang-nvptx", "lib").glob("libomptarget.so*")
     (tmp_path / "versions").write_text("VERS1.0 { global: *; };")
     build = ["cc", "-xc", "-", "-shared", "-fPIC", f"-Wl,--version-script={tmp_path}/versions"]
-    calls = [name for name in elf.imports(elf.read(app)) if name.startswith("__tgt_")]
+    calls = [name for name in elf.read(app).imports if name.startswith("__tgt_")]
     for name in [runtime.name, "libomptarget.rtl.cuda.so"][: 1 + installed]:
         source = f'const char *plugin = "libomptarget.rtl.cuda", {", ".join(calls)};'
         assert run(*build, f"-Wl,-h,{name}", "-o", tmp_path / name, input=source).returncode == 0
@@ -146,6 +146,26 @@ def test_libraries_resolve_as_the_loader_resolves_them(config):
     assert {os.path.realpath(library.file.path) for library in found} | {
         path for path in expected if "/ld-" in path
     } == expected
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_pointers_are_followed_whichever_linker_relocated_them(tmp_path, linker):
+    link = [
+        "gcc",
+        "-shared",
+        "-fPIC",
+        f"-B{samples.lld_folder()}",
+        f"-fuse-ld={linker}",
+        "-xc",
+        "-",
+    ]
+    source = 'const char *greeting = "hello";'
+    assert run(*link, "-o", tmp_path / "a.so", input=source).returncode == 0
+    file = elf.read(tmp_path / "a.so")
+    (address,), memory = file.symbols("greeting".__eq__), Pointers(file)
+    assert memory.text_at(address) == "hello"
+    assert address in memory.holders_of(memory.pointer(address))
+    assert bool(file.relocated) == (linker == "lld")
 
 
 def test_the_file_is_not_run(tmp_path):

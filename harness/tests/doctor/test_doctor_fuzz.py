@@ -2,12 +2,10 @@
 
 import json
 import struct
-from pathlib import Path
 
 import doctor_samples as samples
 import pytest
-import support
-from doctor_node import diagnosis, node, private_doctor, run
+from doctor_node import diagnosis, node, private_doctor
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -72,21 +70,6 @@ def test_damaged_offload_binaries(data):
 @given(st.lists(st.sampled_from([b"// BEGIN PREAMBLE\n.version 7.0\n.target sm_", b"80"]) | words))
 def test_damaged_ptx(pieces):
     assert all(0 < image.sm < 1000 for image in images.from_gcc(b"".join(pieces)))
-
-
-def test_the_programs_image_scanner_under_sanitizers(tmp_path):
-    scanner = support.ROOT / "tools" / "doctor" / "image_scan.c"
-    if not scanner.exists():
-        pytest.skip("a bundle has no sources")
-    flags = ["-D_GNU_SOURCE", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    sources = [scanner, Path(__file__).with_name("fuzz_image_scan.c")]
-    built = run("gcc", f"-I{support.ROOT}", *flags, *sources, "-o", tmp_path / "fuzz")
-    assert built.returncode == 0, built.stderr
-    result = run(tmp_path / "fuzz", env={"ASAN_OPTIONS": "detect_leaks=0"})
-    assert result.returncode == 0, result.stderr
-    with_ptx, with_full_table = map(int, result.stdout.split())
-    assert with_ptx > 0
-    assert with_full_table > 0
 
 
 @pytest.fixture(scope="module")

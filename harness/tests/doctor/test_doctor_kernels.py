@@ -14,13 +14,16 @@ import support
 from doctor_node import (
     after_fix,
     built_sm,
+    cause_names,
     commands,
     detail,
     diagnosis,
+    doctor_of,
     node,
     of_file,
     private_doctor,
     run,
+    statuses,
 )
 from doctor_samples import CLANG_FLAGS, GCC_FLAGS
 
@@ -69,11 +72,11 @@ def library(config, flags, source=SECOND):
     return f"-L{built.parent} -lpart -Wl,-rpath,{built.parent},--allow-shlib-undefined"
 
 
-def refused(app, env, verdict, *named):
+def refused(app, env, cause, *named):
     """The diagnosis, once the program has indeed failed to offload."""
     assert run(app, env=env).stdout != OFFLOADED
     found = of_file(app, env=env)
-    assert found["verdict"] == verdict
+    assert cause_names(found)[0] == cause
     assert all(name in found["cause"] for name in named), found["cause"]
     return found
 
@@ -121,7 +124,7 @@ def test_one_file_compiled_for_another_gpu(tmp_path, env):
     other = clang_object("-fopenmp --offload-arch=sm_80")
     app = samples.clang(f"{CLANG_FLAGS} {other}", source=FIRST)
     for path in app, stripped(tmp_path, app):
-        found = refused(path, env, "arch-mismatch", "second (line 4)")
+        found = refused(path, env, "KERNEL_ELSEWHERE", "second (line 4)")
         assert "first" not in found["cause"]
     accepted(samples.clang(f"{CLANG_FLAGS} {clang_object(commands(found)[0])}", source=FIRST), env)
 
@@ -135,12 +138,12 @@ def test_a_kernel_that_only_another_gpus_image_lacks():
 
 def test_a_region_that_the_device_pass_does_not_see(env):
     app = samples.clang(source=f"#ifndef __NVPTX__\n{SECOND}#endif\n{FIRST}")
-    refused(app, env, "no-device-image", "second (line 5)")
+    refused(app, env, "KERNEL_ABSENT", "second (line 5)")
 
 
 def test_one_file_compiled_for_the_host_alone(env):
     app = samples.clang(f"{CLANG_FLAGS} {clang_object('-fopenmp -O0')}", source=FIRST)
-    refused(app, env, "no-device-image", "second (line 4)", "on the host")
+    refused(app, env, "HOST_ONLY", "second (line 4)")
 
 
 @pytest.mark.parametrize(
@@ -152,7 +155,7 @@ def test_one_file_compiled_for_the_host_alone(env):
 )
 def test_a_library_built_for_the_host_alone(env, config, flags, for_host):
     app = samples.compiled(config, f"{flags} {library(config, for_host)}", source=FIRST)
-    refused(app, env, "no-device-image", "libpart.so")
+    refused(app, env, "NO_DEVICE_IMAGE", "libpart.so")
     accepted(samples.compiled(config, f"{flags} {library(config, flags)}", source=FIRST), env)
 
 
@@ -160,23 +163,22 @@ def test_gccs_table_lost_to_garbage_collection(tmp_path, env):
     app = samples.gcc(f"{GCC_FLAGS} -Wl,--gc-sections", source=BOTH)
     assert "Cannot map target functions" in run(app, env=env).stderr
     for path in app, stripped(tmp_path, app):
-        found = refused(path, env, "no-device-image", "0 kernels and the device's has 2")
-        assert "without `-Wl,--gc-sections`" in found["fix"]
+        refused(path, env, "TABLE_DISCARDED", "0 kernels", "has 2")
 
 
 def test_an_object_that_lost_gccs_device_code(tmp_path, env):
     part = samples.gcc(f"{GCC_FLAGS} -c", source=SECOND, rpath=False)
     assert run("objcopy", "-R", ".gnu.offload_lto*", part, tmp_path / "part.o").returncode == 0
     app = samples.gcc(f"{GCC_FLAGS} {tmp_path / 'part.o'}", source=FIRST)
-    refused(app, env, "no-device-image", "without second")
-    refused(stripped(tmp_path, app), env, "no-device-image", "2 kernels and the device's has 1")
+    refused(app, env, "TABLES_DIFFER", "second")
+    refused(stripped(tmp_path, app), env, "TABLES_DIFFER", "2 kernels", "has 1")
 
 
 def test_clangs_device_code_left_in_an_archive(tmp_path, env):
     shutil.copy(clang_object(source=BOTH), tmp_path / "all.o")
     assert run("ar", "rcs", tmp_path / "liball.a", tmp_path / "all.o").returncode == 0
     app = samples.clang(f"{CLANG_FLAGS} {tmp_path / 'liball.a'}", source="")
-    found = refused(app, env, "no-device-image", "static archives")
+    found = refused(app, env, "LINK_LOST_ARCHIVES")
     before, after = commands(found)
     flags = f"{CLANG_FLAGS} {before} {tmp_path / 'liball.a'} {after}"
     accepted(samples.clang(flags, source=""), env)
@@ -184,8 +186,7 @@ def test_clangs_device_code_left_in_an_archive(tmp_path, env):
 
 def test_gcc_linked_by_lld(env):
     app = samples.gcc(f"{GCC_FLAGS} -B{samples.lld_folder()} -fuse-ld=lld", source=BOTH)
-    found = refused(app, env, "no-device-image", "lld")
-    assert "-foffload" not in found["fix"]
+    found = refused(app, env, "LINKER_DROPPED_IMAGE", "lld")
     accepted(samples.gcc(f"{GCC_FLAGS} {commands(found)[0]}", source=BOTH), env)
 
 
@@ -193,12 +194,13 @@ def test_gcc_linked_by_mold(tmp_path):
     (tmp_path / "comment").write_text("mold 2.4.0 (compatible with GNU ld)\0GCC: (GNU) 12.2.0\0")
     app, signed = samples.gcc("-fopenmp -foffload=disable"), f".comment={tmp_path}/comment"
     assert run("objcopy", "--update-section", signed, app, tmp_path / "app").returncode == 0
-    assert "linked by mold" in application.diagnose(tmp_path / "app", 90).outcome.cause
+    found = application.diagnose(tmp_path / "app", 90).outcome
+    assert (found.name, found.arguments) == ("LINKER_DROPPED_IMAGE", ("app", "mold"))
 
 
 def test_libgomp_ahead_of_llvms_runtime(env):
     app = samples.clang(f"{CLANG_FLAGS} -l:libgomp.so.1", source=BOTH)
-    refused(app, env, "probe-failed", "two OpenMP runtimes", "libgomp.so.1")
+    refused(app, env, "TWO_RUNTIMES", "libgomp.so.1")
 
 
 def test_llvms_runtime_ahead_of_libgomp(tmp_path):
@@ -209,25 +211,27 @@ def test_llvms_runtime_ahead_of_libgomp(tmp_path):
     app = samples.gcc(source=BOTH.replace("{ printf", "{ omp_set_default_device(1); printf"))
     run(app, env=env)
     assert gpus.gpus_with("launch") == {0}
-    assert "two OpenMP runtimes" in of_file(app, env=env)["cause"]
+    assert cause_names(of_file(app, env=env))[0] == "TWO_RUNTIMES"
 
 
 def test_libgomp_behind_llvms_runtime_is_only_noted(env):
     threads = "#include <omp.h>\nint threads(void) { return omp_get_max_threads(); }"
     app = samples.clang(f"{CLANG_FLAGS} {library('gcc-nvptx', '-fopenmp', threads)}", source=BOTH)
-    assert "which libpart.so brings" in detail(accepted(app, env), "other runtime")
+    found = accepted(app, env)
+    assert statuses(found)["other runtime"] == "note"
+    assert "libpart.so" in detail(found, "other runtime")
 
 
 def test_a_libgomp_without_plugin_support(tmp_path, env):
     """Like conda-forge's, this one names NVPTX and asks no plugin for its version."""
     app = samples.gcc(source=BOTH, rpath=False)
-    doctor = private_doctor(tmp_path / "copy", "gcc-nvptx", app)
+    doctor = doctor_of(app, tmp_path / "copy", "gcc-nvptx")
     whole = run("gcc", "-print-file-name=libgomp.so.1").stdout.strip()
     crippled = Path(whole).read_bytes().replace(b"GOMP_OFFLOAD_version", b"nothing_at_all_there")
     (tmp_path / "conda").mkdir()
     (tmp_path / "conda" / "libgomp.so.1").write_bytes(crippled)
     env["LD_LIBRARY_PATH"] += f":{tmp_path / 'conda'}:{support.BUILD / 'gcc-nvptx' / 'lib'}"
-    found = refused(app, env, "plugin-missing", "without plugin support")
+    found = refused(app, env, "GOMP_WITHOUT_PLUGINS")
     assert diagnosis(doctor, env=env)["cause"] == found["cause"]
     fixed = after_fix(found, support.ROOT / "offbench", "doctor", app, env=env)
     assert fixed["verdict"] == "ok"
@@ -237,12 +241,10 @@ def test_a_libgomp_without_plugin_support(tmp_path, env):
 def test_unified_shared_memory_depends_on_the_node(tmp_path):
     app = samples.clang(source=UNIFIED)
     found = of_file(app, env=node(tmp_path))
-    assert found["verdict"] == "probe-failed"
-    assert "unified_shared_memory" in found["cause"]
+    assert cause_names(found) == ["NODE_WITHOUT_USM"]
     assert of_file(app, env=node(tmp_path, pageable=True))["verdict"] == "ok"
     found = of_file(app, "--arch", "sm_90")
-    (check,) = [check for check in found["checks"] if check["name"] == "requirements"]
-    assert (found["verdict"], check["status"]) == ("ok", "note")
+    assert (found["verdict"], statuses(found)["requirements"]) == ("ok", "note")
 
 
 def test_another_requirement_is_no_obstacle(env):

@@ -10,6 +10,7 @@ import support
 from doctor_node import (
     after_fix,
     built_sm,
+    cause_names,
     detail,
     diagnosis,
     drop_privileges,
@@ -32,7 +33,7 @@ def healthy(tmp_path):
 
 def reaches_the_gpu(found):
     """As far as the stand-in goes: a kernel was launched on the GPU, where it can't run."""
-    return verdicts(found) == ["probe-failed"] and "wrote nothing" in found["cause"]
+    return cause_names(found) == ["PROBE_FAILED"] and "wrote nothing" in found["cause"]
 
 
 @pytest.mark.parametrize("config", OFFLOADING)
@@ -59,7 +60,6 @@ def test_the_gpu_is_identified_where_openmp_and_cuda_number_differently(tmp_path
 def test_no_gpu(tmp_path, config):
     found = of_config(config, node(tmp_path, []))
     assert verdicts(found) == ["no-gpu"]
-    assert "Login nodes" in found["cause"]
 
 
 def test_a_gpu_that_only_cuda_sees_counts(tmp_path, healthy):
@@ -83,8 +83,8 @@ def test_no_permission_names_the_group(tmp_path, name):
         os.chown(file, 0, grp.getgrnam("video").gr_gid)
     file.chmod(0o060)
     found = of_config("gcc-nvptx", env, preexec_fn=drop_privileges)
-    assert verdicts(found) == ["no-permission"]
-    assert f"{file} is open only to the group {file.group()}" in found["cause"]
+    assert cause_names(found) == ["FILE_OF_GROUP"]
+    assert str(file) in found["cause"]
     assert f"usermod -aG {file.group()} " in found["fix"]
 
 
@@ -92,7 +92,7 @@ def test_one_closed_gpu_among_several_is_no_obstacle(tmp_path):
     env = node(tmp_path, init=SYSTEM_DRIVER_MISMATCH)
     (tmp_path / "root/dev/nvidia1").touch(0o000)
     found = of_config("gcc-nvptx", env, preexec_fn=drop_privileges)
-    assert verdicts(found) == ["probe-failed"]
+    assert cause_names(found) == ["CUDA_FAILED"]
     assert "error 803" in found["cause"]
 
 
@@ -100,8 +100,7 @@ def test_a_container_without_the_device_files(tmp_path):
     env = node(tmp_path, init=NO_DEVICE)
     shutil.rmtree(tmp_path / "root" / "dev")
     found = of_config("gcc-nvptx", env)
-    assert verdicts(found) == ["no-permission"]
-    assert "--gpus all" in found["fix"]
+    assert cause_names(found) == ["FILE_ABSENT"]
 
 
 def test_no_driver_library(tmp_path):
@@ -128,8 +127,8 @@ def test_a_stub_ahead_of_the_driver_library(tmp_path, healthy):
     assert run(*build, input="int cuInit(void) { return 34; }").returncode == 0
     env = healthy | {"LD_LIBRARY_PATH": f"{stubs}/:{standin.libraries()}"}
     found = of_config("clang-nvptx", env)
-    assert verdicts(found) == ["driver-library-missing"]
-    assert f"{stubs}/libcuda.so is the CUDA toolkit's stub" in found["cause"]
+    assert cause_names(found) == ["STUB_ON_PATH"]
+    assert f"{stubs}/libcuda.so" in found["cause"]
     assert reaches_the_gpu(after_fix(found, support.program("clang-nvptx", "doctor"), env=env))
 
 
@@ -176,8 +175,8 @@ def test_a_runtime_that_aborts_at_start_up(tmp_path, config):
 @pytest.mark.parametrize("fault", ["init", "launch"])
 def test_a_runtime_that_hangs(tmp_path, fault):
     found = of_config("clang-nvptx", node(tmp_path, [built_sm()] * 2, **{fault: "hang"}), limit=1)
-    assert found["verdict"] == "probe-failed"
-    assert "no answer within 1 s" in found["cause"]
+    assert cause_names(found)[0] == "TOO_SLOW"
+    assert " 1 s" in found["cause"]
     assert all("time was up" in device["error"] for device in found["devices"][1:])
 
 

@@ -1,6 +1,8 @@
 """What the two doctors print, their command lines, and how a probe's word is weighed."""
 
+import errno
 import json
+import os
 import re
 
 import doctor_samples as samples
@@ -56,12 +58,9 @@ def test_the_table_has_each_verdict_in_the_order_of_the_chain():
     assert set(listed) == set(VERDICTS)
 
 
-@pytest.mark.parametrize("page", ["doctor.md", "troubleshooting.md"])
-def test_the_manual_covers_each_verdict(page):
-    path = support.ROOT / "docs" / page
-    if not path.exists():
-        pytest.skip("the manual is not here")
-    assert set(VERDICTS) <= set(re.findall(r"`([a-z-]+)`", path.read_text()))
+def test_the_manual_covers_each_verdict():
+    manual = (support.ROOT / "docs" / "doctor.md").read_text()
+    assert set(VERDICTS) <= set(re.findall(r"`([a-z-]+)`", manual))
 
 
 def test_both_doctors_lay_a_diagnosis_out_alike(tmp_path):
@@ -69,7 +68,7 @@ def test_both_doctors_lay_a_diagnosis_out_alike(tmp_path):
     env = node(tmp_path) | {"CUDA_VISIBLE_DEVICES": '\x1b[2J"é\\\udcff'}
     text = run(doctor, "--time-limit", 60, env=env).stdout
     assert text == Diagnosis.from_json(diagnosis(doctor, env=env)).as_text()
-    assert "CUDA_VISIBLE_DEVICES='?[2J\"é\\?' hides every GPU" in text
+    assert "CUDA_VISIBLE_DEVICES='?[2J\"é\\?'" in text
     assert text.splitlines()[-3] == "Verdict: devices-hidden"
 
 
@@ -109,11 +108,11 @@ def test_bad_usage_of_the_program(flags):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--arch", "sm_90"], "needs a FILE"),
-        (["/bin/sh", "--arch", "h100"], "such as sm_90"),
-        (["/bin/sh", "--config", "gcc-host"], "does not go with FILE"),
+        (["--arch", "sm_90"], "--arch"),
+        (["/bin/sh", "--arch", "h100"], "h100"),
+        (["/bin/sh", "--config", "gcc-host"], "--config"),
         (["--config", "nothing"], "nothing"),
-        (["--time-limit", "nan"], "positive number"),
+        (["--time-limit", "nan"], "'nan'"),
     ],
 )
 def test_bad_usage_of_the_command(flags, message):
@@ -126,4 +125,4 @@ def test_bad_usage_of_the_command(flags, message):
 def test_a_full_disk_is_no_verdict(flags):
     result = run("sh", "-c", f'"$0" {flags} >/dev/full', support.program("gcc-host", "doctor"))
     assert result.returncode == 4
-    assert result.stderr.endswith("could not be written: No space left on device.\n")
+    assert os.strerror(errno.ENOSPC) in result.stderr

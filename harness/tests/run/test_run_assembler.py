@@ -10,7 +10,7 @@ from mock_node import Node, case
 from offbench.build import compile, recipes
 from offbench.run import assembler
 
-CUBIN = b"\x7fELF\x02\x01\x01\x33%c" + bytes(9) + b"\xbe\0%c\0\0\0"
+CUBIN = b"\x7fELF\x02\x01\x01\x33%c" + bytes(9) + b"\xbe\0%c" + bytes(31)
 NOTE = b"%s\0Cuda compilation tools, release 13.0, V13.0.%d\0"
 PTX = b"// BEGIN PREAMBLE\n.version 7.0\n.target sm_80\n"
 

@@ -94,7 +94,7 @@ def test_gccs_private_array_is_found_though_the_driver_reports_none(run, source)
     found = run(GCC, "matmul", source=source, env={"STANDIN_STACK_BYTES": "0"})
     finding = found.finding("private-memory")
     assert (finding["line"], finding["bytes"]) == (line_of(source, "private"), 40000)
-    assert "GCC leaves room for 128" in finding["text"]
+    assert " 128" in finding["text"]
     assert found.region(source, "private")["stack_bytes"] == 40000
     assert "private-memory" not in run(GCC, "matmul", "mended", source=source).kinds
 
@@ -136,7 +136,7 @@ def test_with_no_gpu_the_doctor_says_why(run, config):
     found = run(config, "repeats", gpus=0)
     assert [each["kind"] for each in found["findings"]] == ["no-offload", "fallback"]
     assert found.finding("no-offload")["diagnosis"]["verdict"] == "no-gpu"
-    assert "OpenMP saw no device" in found.finding("fallback")["text"]
+    assert "`offbench doctor " in found.finding("fallback")["fix"]
     assert counts(found.region("faults.c", "add")) == (0, 10, 0, 0)
 
 

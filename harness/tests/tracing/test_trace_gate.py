@@ -43,7 +43,7 @@ def test_a_file_with_no_offload_flags_and_no_line_tables(gate):
     found = gate(built(EMULATED, "hosted.c", "-O2 -fopenmp-targets="), "both", expect=1)
     teams = next(each for each in found["regions"] if each["function"] == "with_teams")
     assert (teams["line"], counts(teams)[:2]) == (traced.line_of("hosted.c", "teams"), (0, 1))
-    assert "without offload flags" in found.finding("fallback")["text"]
+    assert "--offload-arch" in found.finding("fallback")["fix"]
 
 
 def test_teams_that_are_written_for_the_host_are_no_fallback(gate):
@@ -107,7 +107,7 @@ def test_a_static_program_behind_a_script(gate, tmp_path):
     words = ("gcc", "-static", "-fopenmp", "-foffload=disable", "-xc", "-")
     assert support.run(*words, input=source, cwd=tmp_path).returncode == 0
     found = gate("sh", "-c", './a.out && "$0"', built(EMULATED, "lives.c"), expect=3)
-    assert "a.out is statically linked" in found.said
+    assert any("a.out" in limit for limit in found["limits"])
 
 
 def test_openacc_on_the_host_is_not_passed(gate, tmp_path):

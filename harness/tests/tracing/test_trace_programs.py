@@ -132,7 +132,8 @@ def test_input_output_and_exit_code_pass_through(tmp_path):
 def test_a_crash_is_reported_and_passed_on(run, number):
     found = run(GCC, "signal", 3, int(number), expect=-number)
     assert (ran(found), found["signal"], found.kinds) == (times(3), number, [])
-    assert "did not end normally" in found.said
+    assert [each["exited"] for each in found["processes"]] == [False]
+    assert any("normally" in limit for limit in found["limits"])
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -154,7 +155,7 @@ def test_a_static_program_is_not_called_clean(tmp_path):
     assert support.run("gcc", "-static", "a.c", cwd=tmp_path).returncode == 0
     found = trace(tmp_path, "./a.out", flags=["--fail-on", "fallback"], expect=3)
     assert (found.kinds, len(found["unchecked"])) == ([], 8)
-    assert "a.out is statically linked" in found.said
+    assert any("a.out" in limit and "static" in limit for limit in found["limits"])
 
 
 @pytest.mark.parametrize(
@@ -163,7 +164,7 @@ def test_a_static_program_is_not_called_clean(tmp_path):
         ("is-held", {}, "another profiler"),
         ("refuses", {}, "CUPTI did not start"),
         ("sees-nothing", {}, "CUPTI lost records"),
-        ("traces", {"CUDA_INJECTION64_PATH": "libother.so"}, "Another profiler holds CUPTI"),
+        ("traces", {"CUDA_INJECTION64_PATH": "libother.so"}, "CUDA_INJECTION64_PATH"),
     ],
 )
 def test_without_cupti_the_hooks_still_count(run, cupti, env, message):
@@ -175,7 +176,7 @@ def test_without_cupti_the_hooks_still_count(run, cupti, env, message):
 
 
 def test_lost_records_and_another_ompt_tool_are_admitted(run):
-    assert "CUPTI lost records" in run(GCC, cupti="drops").said
+    assert run(GCC, cupti="drops")["unchecked"] == ["low-parallelism", "pageable"]
     found = run(EMULATED, env={"OMP_TOOL_LIBRARIES": "libother.so"})
     assert ran(found) == (3, 0, None, None)
     assert {"repeated-transfer", "growing-memory"} <= set(found["unchecked"])
@@ -214,14 +215,14 @@ def test_the_timeline_has_calls_kernels_copies_and_memory(run, tmp_path, clock):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("", "give the command"),
-        ("-- absent", "absent is not found"),
-        ("-- app", "write ./app"),
-        ("--fail-on slow -- ./app", "'slow' is not one of fallback,"),
-        ("--json absent/x.json -- ./app", "can't be written"),
-        ("--json app -- ./app", "must be different files"),
-        ("--folder absent -- ./app", "Give --folder"),
-        ("--no-hash --fail-on repeated-transfer -- ./app", "needs the hashing"),
+        ("", "offbench trace -- "),
+        ("-- absent", "absent"),
+        ("-- app", "./app"),
+        ("--fail-on slow -- ./app", "'slow'"),
+        ("--json absent/x.json -- ./app", "absent/x.json"),
+        ("--json app -- ./app", "--json"),
+        ("--folder absent -- ./app", "--folder"),
+        ("--no-hash --fail-on repeated-transfer -- ./app", "--no-hash"),
     ],
 )
 def test_bad_input_is_refused_before_the_program_runs(tmp_path, words, message):

@@ -14,7 +14,8 @@ def job(request, tmp_path):
         before, after = (launcher, []) if request.param == "inside" else ([], launcher)
         env = traced.node(tmp_path, config, gpus=3) | mpi_jobs.ENV
         found = trace(tmp_path, *after, *command, before=before, env=env, **options)
-        assert found.said.count("summed over 3 ranks") == 1
+        assert found.said.count("offbench trace: ") == 1
+        assert {each["rank"] for each in found["processes"]} == {0, 1, 2}
         return found
 
     return call

@@ -110,7 +110,7 @@ static int gpu_of(cuda_context context) {
 
 /* The construct in which this call is made shows which GPU its OpenMP device is. */
 static void note_device(struct ledger *ledger, int gpu) {
-    const struct site *site = visit_site(ledger);
+    const struct site *site = invocation_site(ledger);
     const bool is_sure = site->construct != MEMCPY && !ledger->deferred_gomp_calls;
     if (site->device >= 0 && site->device < MOST_DEVICES && site->construct != OUTSIDE &&
         (is_sure || !ledger->devices[site->device].gpu) &&
@@ -121,7 +121,7 @@ static void note_device(struct ledger *ledger, int gpu) {
 }
 
 static struct kernel *entry_of(struct ledger *ledger, const struct driver_call *call, int gpu) {
-    const int64_t site = visit_site(ledger) - ledger->sites;
+    const int64_t site = invocation_site(ledger) - ledger->sites;
     struct kernel *kernel = kernel_named(ledger, call->symbol, gpu, site);
     if (kernel && kernel != kernel_named(ledger, call->symbol, gpu, ANY_SITE)) {
         remember(call, kernel - ledger->kernels, LAUNCH);
@@ -180,9 +180,9 @@ static void follow_generic(const struct driver_call *call, int gpu, bool is_late
 /* OMPT has shown the copies that LLVM's runtime makes. */
 static void copying(const struct driver_call *call, int gpu, enum action action) {
     struct ledger *ledger = ledger_lock();
-    remember(call, visit_site(ledger) - ledger->sites, action);
+    remember(call, invocation_site(ledger) - ledger->sites, action);
     ledger_unlock();
-    if (visit_current() && visit_current()->site->runtime != GOMP) {
+    if (invocation_current() && invocation_current()->site->runtime != GOMP) {
         return;
     }
     const struct copy_parameters *one = call->parameters;
@@ -205,12 +205,12 @@ static void copying(const struct driver_call *call, int gpu, enum action action)
 static void time_sending(const struct driver_call *call) {
     static _Thread_local int64_t start;
     const size_t bytes = ((const struct copy_parameters *)call->parameters)->bytes;
-    const struct visit *visit = visit_current();
+    const struct invocation *invocation = invocation_current();
     if (!call->has_returned) {
         start = ledger_time();
-    } else if (visit && !visit->is_deferred && repeats_are_wanted(bytes)) {
+    } else if (invocation && !invocation->is_deferred && repeats_are_wanted(bytes)) {
         const int64_t spent = ledger_time() - start;
-        struct site *site = visit_site(ledger_lock());
+        struct site *site = invocation_site(ledger_lock());
         site->sent_bytes += (int64_t)bytes;
         site->sending_ns += spent;
         ledger_unlock();
@@ -232,7 +232,7 @@ static void freeing(const struct driver_call *call, int gpu, enum action action)
     const size_t bytes = gpu_freed((uintptr_t)address);
     if (repeats_know_of(MOST_DEVICES + gpu, address, bytes)) {
         const bool may_read = action == FREE && cuda_driver() &&
-                              (visit_current() || cuda_driver()->CtxSynchronize() == CUDA_OK);
+                              (invocation_current() || cuda_driver()->CtxSynchronize() == CUDA_OK);
         repeats_releasing(MOST_DEVICES + gpu, address, bytes, may_read);
     }
 }

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/trace/hooks/real.h"
+#include "tools/trace/hooks/originals.h"
 #include "tools/trace/record/folder.h"
 
 static struct {

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #include "tools/trace/hooks/llvm.h"
-#include "tools/trace/hooks/real.h"
+#include "tools/trace/hooks/originals.h"
 #include "tools/trace/record/sites.h"
 
 static const char *const names[FORK_KINDS] = {"__kmpc_fork_teams", "__kmpc_fork_call",
@@ -40,7 +40,7 @@ static void *of_module(int kind, const struct site *site, const void *caller) {
             found[i] = global ? global : function_near(caller, names[i]);
         }
     }
-    return real_function(&found[kind], names[kind], caller);
+    return original_function(&found[kind], names[kind], caller);
 }
 
 /* Returns the runtime's function. Within a target's call, the code is an emulated device's. */
@@ -48,19 +48,19 @@ __attribute__((used)) static void *forking(const struct location *location, int 
                                            const void *code, const void *caller) {
     const struct place place = {HOST_TEAMS + kind, LLVM, -1, code, location_source(location)};
     struct site *site = site_at(place);
-    const struct visit *visit = visit_current();
+    const struct invocation *invocation = invocation_current();
     const struct ledger *ledger = ledger_lock();
-    site->calls += site != ledger->sites && !(visit && visit->site->construct == TARGET);
+    site->calls += site != ledger->sites && !(invocation && invocation->site->construct == TARGET);
     ledger_unlock();
-    void *real = in_global_scope(kind);
-    return real ? real : of_module(kind, site, caller);
+    void *original = in_global_scope(kind);
+    return original ? original : of_module(kind, site, caller);
 }
 
 /* A `parallel` whose `if` clause is false. Its body is called directly, after this. */
 HOOK void __kmpc_serialized_parallel(struct location *location, int32_t thread) {
-    void (*real)(struct location *, int32_t) =
+    void (*original)(struct location *, int32_t) =
         forking(location, HOST_SERIAL - HOST_TEAMS, CALLER, CALLER);
-    real(location, thread);
+    original(location, thread);
 }
 
 /* The other two take (location, count, task, ...), with one word for each variable. C can't pass

@@ -3,7 +3,7 @@
 
 #include "tools/trace/hooks/gomp_maps.h"
 #include "tools/trace/record/data.h"
-#include "tools/trace/record/visit.h"
+#include "tools/trace/record/invocation.h"
 
 enum { DEFAULT_DEVICE = -1, HOST_FALLBACK = -2, DEFAULT_OF_OPENMP_6_1 = -5 };
 enum { NOWAIT = 1, EXIT_DATA = 2 };
@@ -38,91 +38,92 @@ static enum outcome outcome_of(const struct routines *routines, struct place pla
 HOOK void GOMP_target_ext(int device, void (*function)(void *), size_t count, void **addresses,
                           size_t *sizes, unsigned short *kinds, unsigned flags, void **depend,
                           void **arguments) {
-    FIND_REAL(GOMP_target_ext);
-    const struct routines *routines = routines_of(GOMP, real);
+    FIND_ORIGINAL(GOMP_target_ext);
+    const struct routines *routines = routines_of(GOMP, original);
     const struct place place = place_of(TARGET, routines, device, function);
-    struct visit visit;
-    visit_begin(&visit, place, flags & NOWAIT);
+    struct invocation invocation;
+    invocation_begin(&invocation, place, flags & NOWAIT);
     const enum outcome outcome = outcome_of(routines, place);
     const struct clauses clauses = {outcome == ON_DEVICE ? count : 0, addresses, sizes, kinds};
     struct maps *maps = maps_read(routines, place.device, clauses);
-    visit.is_deferred |= depend != NULL; /* other tasks may yet write its data */
+    invocation.is_deferred |= depend != NULL; /* other tasks may yet write its data */
     data_used(place.device, (const void *const *)addresses, clauses.count);
     maps_enter(maps);
-    real(device, function, count, addresses, sizes, kinds, flags, depend, arguments);
+    original(device, function, count, addresses, sizes, kinds, flags, depend, arguments);
     maps_leave(maps, flags & NOWAIT);
     free(maps);
-    visit_end(&visit, outcome);
+    invocation_end(&invocation, outcome);
 }
 
 HOOK void GOMP_target_data_ext(int device, size_t count, void **addresses, size_t *sizes,
                                unsigned short *kinds) {
-    FIND_REAL(GOMP_target_data_ext);
-    const struct routines *routines = routines_of(GOMP, real);
+    FIND_ORIGINAL(GOMP_target_data_ext);
+    const struct routines *routines = routines_of(GOMP, original);
     const struct place place = place_of(DATA, routines, device, CALLER);
-    struct visit visit;
-    visit_begin(&visit, place, false);
+    struct invocation invocation;
+    invocation_begin(&invocation, place, false);
     if (depth++ < DEEPEST) {
         const struct clauses clauses = {count, addresses, sizes, kinds};
         struct maps *maps = maps_read(routines, place.device, clauses);
         maps_enter(maps);
-        data_regions[depth - 1] = (struct data_region){visit.site, maps};
+        data_regions[depth - 1] = (struct data_region){invocation.site, maps};
     }
-    real(device, count, addresses, sizes, kinds);
-    visit_end(&visit, ON_DEVICE);
+    original(device, count, addresses, sizes, kinds);
+    invocation_end(&invocation, ON_DEVICE);
 }
 
 HOOK void GOMP_target_end_data(void) {
-    FIND_REAL(GOMP_target_end_data);
+    FIND_ORIGINAL(GOMP_target_end_data);
     const bool is_kept = depth > 0 && depth <= DEEPEST;
     depth -= depth > 0;
     if (!is_kept) {
-        real();
+        original();
         return;
     }
     const struct data_region region = data_regions[depth];
-    struct visit visit;
-    visit_resume(&visit, region.site);
-    real();
+    struct invocation invocation;
+    invocation_resume(&invocation, region.site);
+    original();
     maps_leave(region.maps, false);
     free(region.maps);
-    visit_end(&visit, ON_DEVICE);
+    invocation_end(&invocation, ON_DEVICE);
 }
 
 typedef void standalone(int device, size_t count, void **addresses, size_t *sizes,
                         unsigned short *kinds, unsigned flags, void **depend);
 
 /* libgomp defers these only if they have dependences. */
-static void move_data(standalone *real, enum construct construct, const void *caller, int device,
-                      struct clauses clauses, unsigned flags, void **depend) {
-    const struct routines *routines = routines_of(GOMP, real);
+static void move_data(standalone *original, enum construct construct, const void *caller,
+                      int device, struct clauses clauses, unsigned flags, void **depend) {
+    const struct routines *routines = routines_of(GOMP, original);
     const struct place place = place_of(construct, routines, device, caller);
     const bool is_deferred = depend && flags & NOWAIT;
-    struct visit visit;
-    visit_begin(&visit, place, is_deferred);
-    visit.is_deferred |= depend != NULL;
+    struct invocation invocation;
+    invocation_begin(&invocation, place, is_deferred);
+    invocation.is_deferred |= depend != NULL;
     struct maps *maps = maps_read(routines, place.device, clauses);
     if (construct != DATA_END) {
         (construct == UPDATE ? maps_update : maps_enter)(maps);
     }
-    real(device, clauses.count, clauses.addresses, clauses.sizes, clauses.kinds, flags, depend);
+    original(device, clauses.count, clauses.addresses, clauses.sizes, clauses.kinds, flags, depend);
     if (construct == DATA_END) {
         maps_exit(maps, is_deferred);
     }
     free(maps);
-    visit_end(&visit, ON_DEVICE);
+    invocation_end(&invocation, ON_DEVICE);
 }
 
 HOOK void GOMP_target_update_ext(int device, size_t count, void **addresses, size_t *sizes,
                                  unsigned short *kinds, unsigned flags, void **depend) {
-    FIND_REAL(GOMP_target_update_ext);
+    FIND_ORIGINAL(GOMP_target_update_ext);
     const struct clauses clauses = {count, addresses, sizes, kinds};
-    move_data(real, UPDATE, CALLER, device, clauses, flags, depend);
+    move_data(original, UPDATE, CALLER, device, clauses, flags, depend);
 }
 
 HOOK void GOMP_target_enter_exit_data(int device, size_t count, void **addresses, size_t *sizes,
                                       unsigned short *kinds, unsigned flags, void **depend) {
-    FIND_REAL(GOMP_target_enter_exit_data);
+    FIND_ORIGINAL(GOMP_target_enter_exit_data);
     const struct clauses clauses = {count, addresses, sizes, kinds};
-    move_data(real, flags & EXIT_DATA ? DATA_END : DATA, CALLER, device, clauses, flags, depend);
+    move_data(original, flags & EXIT_DATA ? DATA_END : DATA, CALLER, device, clauses, flags,
+              depend);
 }

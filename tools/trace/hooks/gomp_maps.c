@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "tools/trace/record/data.h"
-#include "tools/trace/record/visit.h"
+#include "tools/trace/record/invocation.h"
 
 /* GCC's gomp_map_kind: two bits for the direction, and the rest for what else it is. */
 enum { TO = 1, FROM = 2, DIRECTION = TO | FROM };
@@ -73,7 +73,7 @@ struct maps *maps_read(const struct routines *routines, int device, struct claus
 static bool is_only_witness(void) {
     const bool has_cupti = ledger_lock()->tracing == CUPTI_TRACES;
     ledger_unlock();
-    return !has_cupti && !visit_current()->is_deferred;
+    return !has_cupti && !invocation_current()->is_deferred;
 }
 
 static void send_map(const struct maps *maps, const struct map *map) {
@@ -88,8 +88,8 @@ static void fetch_map(const struct maps *maps, const struct map *map) {
     data_fetched(map->bytes);
     data_used(maps->device, &map->address, 1);
     if (is_only_witness()) {
-        visit_fetching(visit_current(),
-                       (struct copy){maps->device, map->address, map->address, map->bytes});
+        invocation_fetching(invocation_current(),
+                            (struct copy){maps->device, map->address, map->address, map->bytes});
     }
 }
 
@@ -123,7 +123,7 @@ static void leave(const struct maps *maps, const struct map *map, bool is_releas
         fetch_map(maps, map);
     }
     if (is_released) {
-        visit_fetched(visit_current());
+        invocation_fetched(invocation_current());
         repeats_releasing(maps->device, map->address, data_released(maps->device, map->address),
                           false);
     }

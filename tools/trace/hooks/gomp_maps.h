@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "tools/trace/hooks/real.h"
+#include "tools/trace/hooks/originals.h"
 
 struct clauses {
     size_t count;

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "tools/trace/hooks/driver_calls.h"
-#include "tools/trace/hooks/real.h"
+#include "tools/trace/hooks/originals.h"
 #include "tools/trace/record/gpus.h"
 
 enum { TO_DEVICE = 1, TO_HOST = 2 }; /* CUpti_ActivityMemcpyKind */

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "tools/trace/hooks/real.h"
+#include "tools/trace/hooks/originals.h"
 
 /* llvm::sys::DynamicLibrary::getPermanentLibrary, whose result is a struct of one pointer. */
 #define OPEN_LIBRARY                                                                               \
@@ -16,8 +16,8 @@ HOOK void *open_library(const char *name, void *error) __asm__(OPEN_LIBRARY);
 /* A process may hold several LLVMs, so each caller gets its own. */
 void *open_library(const char *name, void *error) {
     void *_Atomic own = function_near(CALLER, OPEN_LIBRARY);
-    __typeof__(open_library) *real = real_function(&own, OPEN_LIBRARY, CALLER);
+    __typeof__(open_library) *original = original_function(&own, OPEN_LIBRARY, CALLER);
     const bool is_libomp = name && strcmp(name, "libomp.so") == 0;
     const void *connect = is_libomp ? function_near(CALLER, "ompt_libomp_connect") : NULL;
-    return real(connect ? file_of(connect) : name, error);
+    return original(connect ? file_of(connect) : name, error);
 }

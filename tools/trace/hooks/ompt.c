@@ -1,9 +1,9 @@
 /* LLVM's runtime tells a tool of each allocation and copy, on any kind of device. */
 #include <stdlib.h>
 
-#include "tools/trace/hooks/real.h"
+#include "tools/trace/hooks/originals.h"
 #include "tools/trace/record/data.h"
-#include "tools/trace/record/visit.h"
+#include "tools/trace/record/invocation.h"
 
 /* From the OpenMP specification, since GCC ships no omp-tools.h. */
 enum { TARGET_EMI = 33, DATA_OP_EMI = 34, SCOPE_BEGIN = 1, SET_ALWAYS = 5 };
@@ -19,37 +19,37 @@ struct tool {
 };
 
 /* omp_target_memcpy may copy between two devices, so its hook counts its bytes. */
-static void copy_begins(struct visit *visit, bool is_sent, struct copy copy) {
-    if (visit->site->construct != MEMCPY) {
+static void copy_begins(struct invocation *invocation, bool is_sent, struct copy copy) {
+    if (invocation->site->construct != MEMCPY) {
         (is_sent ? data_sent : data_fetched)(copy.bytes);
     }
     data_used(copy.device, &copy.on_device, 1);
     if (is_sent) {
         repeats_sending(copy, true);
     } else {
-        visit_fetching(visit, copy);
+        invocation_fetching(invocation, copy);
     }
 }
 
 /* An asynchronous omp_target_memcpy is done later, by another thread, outside any call. */
 static void on_copy(int endpoint, bool is_sent, struct copy copy) {
-    static _Thread_local struct visit deferred;
+    static _Thread_local struct invocation deferred;
     static _Thread_local int64_t start;
     if (endpoint == SCOPE_BEGIN) {
-        if (!visit_current()) {
+        if (!invocation_current()) {
             struct site *outside = ledger_lock()->sites;
             ledger_unlock();
-            visit_resume(&deferred, outside);
+            invocation_resume(&deferred, outside);
             deferred.is_deferred = true;
         }
-        copy_begins(visit_current(), is_sent, copy);
+        copy_begins(invocation_current(), is_sent, copy);
         start = ledger_time();
         return;
     }
-    visit_site(ledger_lock())->transfer_ns += ledger_time() - start;
+    invocation_site(ledger_lock())->transfer_ns += ledger_time() - start;
     ledger_unlock();
-    if (visit_current() == &deferred) {
-        visit_end(&deferred, ON_DEVICE);
+    if (invocation_current() == &deferred) {
+        invocation_end(&deferred, ON_DEVICE);
     }
 }
 
@@ -57,8 +57,8 @@ static void on_copy(int endpoint, bool is_sent, struct copy copy) {
  * construct's call, in __tgt_target_nowait_query. */
 static void on_release(int device, const void *address) {
     const size_t bytes = data_released(device, address);
-    if (bytes && visit_current()) {
-        visit_fetched(visit_current());
+    if (bytes && invocation_current()) {
+        invocation_fetched(invocation_current());
     }
     repeats_releasing(device, address, bytes, true);
 }
@@ -67,7 +67,7 @@ static void on_operation(int endpoint, void *task, void *target, void *id, int o
                          void *from, int from_device, void *to, int to_device, size_t bytes,
                          const void *caller) {
     (void)task, (void)target, (void)id, (void)caller;
-    const struct visit *visit = visit_current();
+    const struct invocation *invocation = invocation_current();
     const int kind = operation & ~ASYNCHRONOUS;
     if (kind == TO_DEVICE) {
         on_copy(endpoint, true, (struct copy){to_device, from, to, bytes});
@@ -75,8 +75,8 @@ static void on_operation(int endpoint, void *task, void *target, void *id, int o
         on_copy(endpoint, false, (struct copy){from_device, to, from, bytes});
     } else if (kind == DELETE && endpoint == SCOPE_BEGIN) {
         on_release(from_device, from);
-    } else if (kind == ALLOCATE && endpoint != SCOPE_BEGIN && to && visit &&
-               visit->site->construct != ALLOCATION) {
+    } else if (kind == ALLOCATE && endpoint != SCOPE_BEGIN && to && invocation &&
+               invocation->site->construct != ALLOCATION) {
         data_mapped(to_device, to, from, bytes);
     }
 }
@@ -86,7 +86,7 @@ static void on_construct(int kind, int endpoint, int device, void *task, void *t
                          void *target, const void *caller) {
     (void)kind, (void)device, (void)task, (void)target_task, (void)target, (void)caller;
     if (endpoint == SCOPE_BEGIN) {
-        visit_site(ledger_lock())->has_ompt = true;
+        invocation_site(ledger_lock())->has_ompt = true;
         ledger_unlock();
     }
 }

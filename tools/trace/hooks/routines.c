@@ -1,62 +1,63 @@
 /* OpenMP's routines for device memory, under either runtime. */
-#include "tools/trace/hooks/real.h"
+#include "tools/trace/hooks/originals.h"
 #include "tools/trace/record/data.h"
-#include "tools/trace/record/files.h"
-#include "tools/trace/record/visit.h"
+#include "tools/trace/record/invocation.h"
+#include "tools/trace/record/loaded_files.h"
 
 /* One runtime answers them all. */
-static enum runtime runtime_behind(const void *real) {
+static enum runtime runtime_behind(const void *original) {
     static _Atomic enum runtime runtime;
     if (runtime == NO_RUNTIME) {
-        runtime = runtime_with(real);
+        runtime = runtime_with(original);
     }
     return runtime;
 }
 
-static bool is_device(const void *real, int number) {
-    return number >= 0 && number < routines_of(runtime_behind(real), real)->device_count();
+static bool is_device(const void *original, int number) {
+    return number >= 0 && number < routines_of(runtime_behind(original), original)->device_count();
 }
 
 HOOK void *omp_target_alloc(size_t bytes, int device) {
-    FIND_REAL(omp_target_alloc);
-    if (!is_device(real, device)) {
-        return real(bytes, device);
+    FIND_ORIGINAL(omp_target_alloc);
+    if (!is_device(original, device)) {
+        return original(bytes, device);
     }
-    struct visit visit;
-    const struct place place = {ALLOCATION, runtime_behind(real), device, CALLER, __func__};
-    visit_begin(&visit, place, false);
-    void *memory = real(bytes, device);
+    struct invocation invocation;
+    const struct place place = {ALLOCATION, runtime_behind(original), device, CALLER, __func__};
+    invocation_begin(&invocation, place, false);
+    void *memory = original(bytes, device);
     if (memory) {
         data_mapped(device, memory, NULL, bytes);
     }
-    visit_end(&visit, ON_DEVICE);
+    invocation_end(&invocation, ON_DEVICE);
     return memory;
 }
 
 HOOK void omp_target_free(void *memory, int device) {
-    FIND_REAL(omp_target_free);
+    FIND_ORIGINAL(omp_target_free);
     repeats_releasing(device, memory, data_released(device, memory), true);
-    real(memory, device);
+    original(memory, device);
 }
 
 struct transfer {
     const void *to, *from;
     int to_device, from_device;
     bool is_deferred, sends, fetches;
-    struct visit visit;
+    struct invocation invocation;
 };
 
 /* A runtime may build one of these routines on another. Only the program's own call gets a row. */
-static bool begin(struct transfer *it, const void *real, const void *caller, const char *name) {
-    const struct visit *outer = visit_current();
-    it->sends = is_device(real, it->to_device), it->fetches = is_device(real, it->from_device);
+static bool begin(struct transfer *it, const void *original, const void *caller, const char *name) {
+    const struct invocation *outer = invocation_current();
+    it->sends = is_device(original, it->to_device),
+    it->fetches = is_device(original, it->from_device);
     if (!(it->sends || it->fetches) || !it->to || !it->from ||
-        (outer && outer->site->construct == MEMCPY) || is_in_same_file(caller, real)) {
+        (outer && outer->site->construct == MEMCPY) || is_in_same_file(caller, original)) {
         return false;
     }
     const int device = it->sends ? it->to_device : it->from_device;
-    const struct place place = {MEMCPY, runtime_behind(real), device, caller, name};
-    visit_begin(&it->visit, place, it->is_deferred);
+    const struct place place = {MEMCPY, runtime_behind(original), device, caller, name};
+    invocation_begin(&it->invocation, place, it->is_deferred);
     data_used(it->to_device, &it->to, 1);
     data_used(it->from_device, &it->from, 1);
     return true;
@@ -68,7 +69,7 @@ static void end(struct transfer *it, size_t bytes) {
     } else {
         (it->sends ? data_sent : data_fetched)(bytes);
     }
-    visit_end(&it->visit, ON_DEVICE);
+    invocation_end(&it->invocation, ON_DEVICE);
 }
 
 static size_t volume_of(size_t element, int rank, const size_t *counts) {
@@ -98,10 +99,10 @@ static size_t volume_of(size_t element, int rank, const size_t *counts) {
 
 #define COPY_HOOK(name, SHAPE, WHEN)                                                               \
     HOOK int name(void *to, const void *from, SHAPE##_PARAMETERS, WHEN##_PARAMETERS) {             \
-        FIND_REAL(name);                                                                           \
+        FIND_ORIGINAL(name);                                                                       \
         struct transfer transfer = {to, from, to_device, from_device, WHEN##_IS_DEFERRED};         \
-        const bool is_counted = begin(&transfer, real, CALLER, #name);                             \
-        const int failed = real(to, from, SHAPE##_ARGUMENTS, WHEN##_ARGUMENTS);                    \
+        const bool is_counted = begin(&transfer, original, CALLER, #name);                         \
+        const int failed = original(to, from, SHAPE##_ARGUMENTS, WHEN##_ARGUMENTS);                \
         if (is_counted) {                                                                          \
             end(&transfer, failed ? 0 : SHAPE##_BYTES);                                            \
         }                                                                                          \

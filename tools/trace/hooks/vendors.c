@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/base/text.h"
-#include "tools/trace/hooks/real.h"
+#include "tools/trace/hooks/originals.h"
 #include "tools/trace/record/ledger.h"
 
 static int is_other_runtime(struct dl_phdr_info *file, size_t size, void *unused) {
@@ -28,7 +28,7 @@ __attribute__((constructor, destructor)) static void look(void) {
 }
 
 HOOK int dlclose(void *handle) {
-    FIND_REAL(dlclose);
+    FIND_ORIGINAL(dlclose);
     look();
-    return real(handle);
+    return original(handle);
 }

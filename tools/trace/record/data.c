@@ -2,17 +2,17 @@
 
 #include "tools/trace/record/blocks.h"
 #include "tools/trace/record/gpus.h"
-#include "tools/trace/record/visit.h"
+#include "tools/trace/record/invocation.h"
 
 enum { IDLE_RISES = 3 }; /* A time step may read what the two before it made. */
 
 void data_sent(size_t bytes) {
-    visit_site(ledger_lock())->bytes_in += (int64_t)bytes;
+    invocation_site(ledger_lock())->bytes_in += (int64_t)bytes;
     ledger_unlock();
 }
 
 void data_fetched(size_t bytes) {
-    visit_site(ledger_lock())->bytes_out += (int64_t)bytes;
+    invocation_site(ledger_lock())->bytes_out += (int64_t)bytes;
     ledger_unlock();
 }
 
@@ -45,7 +45,7 @@ static void note_peak(const struct ledger *ledger, struct site *site) {
 void data_mapped(int device, const void *address, const void *alias, size_t bytes) {
     struct ledger *ledger = ledger_lock();
     ledger_work_starts();
-    struct site *site = visit_site(ledger);
+    struct site *site = invocation_site(ledger);
     struct block *block =
         block_add(ledger, (struct block){device, (uintptr_t)address, (int64_t)bytes, .site = site});
     if (block) {

@@ -53,3 +53,12 @@ void folder_mark_untraced(void) {
         unlink(spare);
     }
 }
+
+/* `offbench trace` calls these two, so that it reads a launcher's variables as its ranks do. */
+__attribute__((visibility("default"))) int offbench_trace_rank(void) {
+    return launched_rank();
+}
+
+__attribute__((visibility("default"))) int offbench_trace_ranks(void) {
+    return launched_count();
+}

@@ -1,8 +1,7 @@
 /* The ledger: a file that a traced process maps and keeps up to date, so that it outlives a crash.
  *
- * `offbench trace` reads this header to read the file. So it has only enums, and structs of
- * int64_t, char arrays and earlier structs. Times are nanoseconds of CLOCK_REALTIME. The file
- * ends after the last entry that is in use.
+ * harness/offbench/trace/records/layout.py repeats these structs, and a test holds it to them.
+ * Times are nanoseconds of CLOCK_REALTIME. The file ends after the last entry that is in use.
  */
 #ifndef TRACE_LAYOUT_H
 #define TRACE_LAYOUT_H
@@ -30,7 +29,7 @@ enum runtime { NO_RUNTIME, LLVM, GOMP };
 enum outcome { ON_DEVICE, IF_CLAUSE, NO_DEVICES, NO_SUCH_DEVICE, NO_KERNEL, NOT_ASKED, NOT_BUILT };
 enum tracing { CUDA_UNUSED, CUPTI_FAILED, CUPTI_TRACES };
 enum basis { NO_READING, OF_PROCESS, OF_CARD };
-enum happening { HOST_CALL, GPU_KERNEL, COPY_IN, COPY_OUT };
+enum event_kind { HOST_CALL, GPU_KERNEL, COPY_IN, COPY_OUT };
 
 /* Bytes over time. A point has the most in its step, and steps double as the process lives on. */
 struct curve {
@@ -38,8 +37,7 @@ struct curve {
     int64_t points[CURVE_POINTS];
 };
 
-/* A construct in the program, on one OpenMP device. The first stands for all that is outside any.
- */
+/* A construct in the program, on one OpenMP device. Site 0 takes what lies outside any. */
 struct site {
     int64_t construct, runtime, device;
     int64_t address, module, offset; /* `offset` is the address as the module's file has it */
@@ -47,15 +45,14 @@ struct site {
     int64_t calls, deferred, on_device, on_host, why_on_host, host_ns;
     int64_t has_ompt, bytes_in, bytes_out, transfer_ns;                  /* of the program's data */
     int64_t copied_in, copied_out, copy_ns, pageable_bytes, pageable_ns; /* by CUPTI */
-    int64_t sent_bytes,
-        sending_ns; /* the host's time in the driver, which stages pageable memory */
+    int64_t sent_bytes, sending_ns; /* the host's time in the driver's copies to the device */
     int64_t repeats, repeated_bytes;
-    int64_t returned_bytes,
-        echoed_bytes;              /* of those: just fetched, and fetched as they were sent */
+    int64_t returned_bytes;        /* of the repeated bytes, those that had just been fetched */
+    int64_t echoed_bytes;          /* and those that came back just as they were sent */
     int64_t doubts, doubted_bytes; /* sent again, where the device's copy was not readable */
     int64_t live_bytes, live_blocks, peak_bytes, peak_blocks; /* of the memory taken here */
-    int64_t rises;                 /* of peak_blocks, with a kernel in between */
-    int64_t first_rise, last_rise; /* kernel_calls at those */
+    int64_t rises;                 /* how often peak_blocks rose, with a kernel in between */
+    int64_t first_rise, last_rise; /* the ledger's kernel_calls at those rises */
     int64_t revived;               /* blocks that were used again, several rises later */
 };
 
@@ -71,8 +68,8 @@ struct module {
     int64_t forks[FORK_KINDS]; /* its runtime's functions, where that is not in the global scope */
 };
 
-struct device {  /* by OpenMP's number */
-    int64_t gpu; /* CUDA's ordinal plus one, once that is known */
+struct traced_device { /* by OpenMP's number */
+    int64_t gpu;       /* CUDA's ordinal plus one, once that is known */
     struct curve mapped;
 };
 
@@ -93,8 +90,10 @@ struct traced_gpu { /* by CUDA's ordinal */
 };
 
 struct event {
-    int64_t happening, subject, lane, start, end; /* a site or a kernel, and a thread or a stream */
-    int64_t gpu, bytes;
+    int64_t kind;
+    int64_t subject; /* the index of a site or a kernel */
+    int64_t lane;    /* a thread or a stream */
+    int64_t start, end, gpu, bytes;
 };
 
 struct ledger {
@@ -106,7 +105,7 @@ struct ledger {
     char host[NAME_BYTES];
     char cupti_problem[NAME_BYTES];
     char program[PATH_BYTES];
-    struct device devices[MOST_DEVICES];
+    struct traced_device devices[MOST_DEVICES];
     struct traced_gpu gpus[MOST_DEVICES];
     struct module modules[MOST_MODULES];
     struct site sites[MOST_SITES];

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "common/base/larger.h"
+#include "common/base/integers.h"
 #include "tools/trace/record/layout.h"
 
 /* Call neither a runtime, the driver nor the loader while it is locked: they may call back. */

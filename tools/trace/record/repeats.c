@@ -5,7 +5,7 @@
 #include "tools/trace/record/blocks.h"
 #include "tools/trace/record/contents.h"
 #include "tools/trace/record/hash.h"
-#include "tools/trace/record/visit.h"
+#include "tools/trace/record/invocation.h"
 
 /* Anything smaller is a scalar or a descriptor, whose copy costs only its latency. */
 enum { LEAST_BYTES = 1024, SLOTS = 1 << 15 };
@@ -51,8 +51,8 @@ static bool hashed(__typeof__(contents_of_host) *read, const void *address, size
     const int64_t start = ledger_time();
     const bool is_read = read(address, bytes, hash);
     const int64_t spent = ledger_time() - start;
-    if (visit_current()) {
-        visit_current()->hash_ns += spent;
+    if (invocation_current()) {
+        invocation_current()->hash_ns += spent;
     }
     ledger_lock()->hash_ns += spent;
     ledger_unlock();
@@ -87,7 +87,8 @@ void repeats_sending(struct copy copy, bool may_read) {
         repeats_expect_writes();
         return;
     }
-    const bool kernel_follows = visit_current() && visit_current()->site->construct == TARGET;
+    const bool kernel_follows =
+        invocation_current() && invocation_current()->site->construct == TARGET;
     now.held.has_hash = true;
     now.held.epoch = kernel_follows ? 0 : epoch;
     bool is_live = false;
@@ -103,7 +104,7 @@ void repeats_sending(struct copy copy, bool may_read) {
     if (!is_same) {
         return;
     }
-    struct site *site = visit_site(ledger_lock());
+    struct site *site = invocation_site(ledger_lock());
     if (is_proven) {
         site->repeats++;
         site->repeated_bytes += now.bytes;

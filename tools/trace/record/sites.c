@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/trace/record/files.h"
 #include "tools/trace/record/hash.h"
+#include "tools/trace/record/loaded_files.h"
 
 enum { SLOTS = 4 * MOST_SITES };
 

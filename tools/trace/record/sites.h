@@ -2,7 +2,7 @@
 #ifndef TRACE_SITES_H
 #define TRACE_SITES_H
 
-#include "tools/trace/record/visit.h"
+#include "tools/trace/record/invocation.h"
 
 /* Takes the lock itself. With no room left, it gives the site for all that is outside any. */
 struct site *site_at(struct place place);

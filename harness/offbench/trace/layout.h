@@ -1,1 +1,0 @@
-../../../tools/trace/record/layout.h

@@ -1,0 +1,1 @@
+"""A trace for the terminal, for Perfetto and for a gate."""

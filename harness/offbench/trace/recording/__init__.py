@@ -1,0 +1,1 @@
+"""Runs a command with the library in it, and gives its processes a folder for their records."""

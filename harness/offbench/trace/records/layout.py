@@ -1,0 +1,122 @@
+"""The structs and enums of tools/trace/record/layout.h, which says what each field means.
+
+A test holds every size, offset and value here to that header.
+"""
+
+import ctypes
+import enum
+from typing import Any
+
+MOST_SITES, MOST_KERNELS, MOST_MODULES, MOST_EVENTS = 16384, 8192, 256, 500000
+MOST_DEVICES, CURVE_POINTS, NAME_BYTES, PATH_BYTES, FORK_KINDS = 32, 128, 512, 4096, 3
+
+_NAME, _PATH = ctypes.c_char * NAME_BYTES, ctypes.c_char * PATH_BYTES
+
+
+class Construct(enum.IntEnum):
+    OUTSIDE, TARGET, DATA, DATA_END, UPDATE, ALLOCATION, MEMCPY = range(7)
+    HOST_TEAMS, HOST_PARALLEL, HOST_SERIAL = range(7, 10)
+
+
+class Runtime(enum.IntEnum):
+    NO_RUNTIME, LLVM, GOMP = range(3)
+
+
+class Outcome(enum.IntEnum):
+    ON_DEVICE, IF_CLAUSE, NO_DEVICES, NO_SUCH_DEVICE, NO_KERNEL, NOT_ASKED, NOT_BUILT = range(7)
+
+
+class Tracing(enum.IntEnum):
+    CUDA_UNUSED, CUPTI_FAILED, CUPTI_TRACES = range(3)
+
+
+class Basis(enum.IntEnum):
+    NO_READING, OF_PROCESS, OF_CARD = range(3)
+
+
+class EventKind(enum.IntEnum):
+    HOST_CALL, GPU_KERNEL, COPY_IN, COPY_OUT = range(4)
+
+
+def _numbers(names: str) -> list[tuple[str, Any]]:
+    return [(name, ctypes.c_int64) for name in names.split()]
+
+
+class Curve(ctypes.Structure):
+    _fields_ = (*_numbers("step count now"), ("points", ctypes.c_int64 * CURVE_POINTS))
+
+
+class Site(ctypes.Structure):
+    _fields_ = (
+        *_numbers("construct runtime device address module offset"),
+        ("source", _NAME),
+        *_numbers("calls deferred on_device on_host why_on_host host_ns"),
+        *_numbers("has_ompt bytes_in bytes_out transfer_ns"),
+        *_numbers("copied_in copied_out copy_ns pageable_bytes pageable_ns sent_bytes sending_ns"),
+        *_numbers("repeats repeated_bytes returned_bytes echoed_bytes doubts doubted_bytes"),
+        *_numbers("live_bytes live_blocks peak_bytes peak_blocks"),
+        *_numbers("rises first_rise last_rise revived"),
+    )
+
+
+class Kernel(ctypes.Structure):
+    _fields_ = (
+        *_numbers("hash gpu site launches stack_bytes"),
+        *_numbers("timed device_ns longest_ns blocks block_threads registers"),
+        ("name", _NAME),
+    )
+
+
+class Module(ctypes.Structure):
+    _fields_ = (("path", _PATH), ("forks", ctypes.c_int64 * FORK_KINDS))
+
+
+class TracedDevice(ctypes.Structure):
+    _fields_ = (*_numbers("gpu"), ("mapped", Curve))
+
+
+class Memory(ctypes.Structure):
+    _fields_ = _numbers("reserved allocated warp_stacks mapped")
+
+
+class TracedGpu(ctypes.Structure):
+    _fields_ = (
+        *_numbers("opened is_open launches multiprocessors resident_threads total_bytes"),
+        *_numbers("basis context_bytes"),
+        ("name", _NAME),
+        ("uuid", _NAME),
+        ("now", Memory),
+        ("peak", Memory),
+        ("held", Curve),
+    )
+
+
+class Event(ctypes.Structure):
+    _fields_ = _numbers("kind subject lane start end gpu bytes")
+
+
+class Head(ctypes.Structure):
+    """`struct ledger`, up to its lists."""
+
+    _fields_ = (
+        *_numbers("pid rank ranks start last has_exited work_start work_end"),
+        *_numbers("tracing has_libomp has_other_vendor lost_records overflowed"),
+        *_numbers("kernel_calls open_calls deferred_gomp_calls hash_ns"),
+        *_numbers("site_count kernel_count module_count event_count lost_events"),
+        ("host", _NAME),
+        ("cupti_problem", _NAME),
+        ("program", _PATH),
+        ("devices", TracedDevice * MOST_DEVICES),
+        ("gpus", TracedGpu * MOST_DEVICES),
+    )
+
+
+class LedgerFile(Head):
+    """The whole of `struct ledger`. A file ends after the last entry that is in use."""
+
+    _fields_ = (
+        ("modules", Module * MOST_MODULES),
+        ("sites", Site * MOST_SITES),
+        ("kernels", Kernel * MOST_KERNELS),
+        ("events", Event * MOST_EVENTS),
+    )
