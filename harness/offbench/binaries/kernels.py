@@ -61,7 +61,7 @@ def of_llvm(file: Elf, *, launches: bool) -> Kernels:
 
 
 def llvm_kernels_at(file: Elf, addresses: Iterable[int]) -> dict[int, str]:
-    """By their regions' addresses on the host. Clang's offload entry has one, and next the name."""
+    """The kernels of the regions at these addresses. Clang's offload entries pair the two."""
     memory, found = Pointers(file), {}
     for address in addresses:
         names = (memory.text_at(entry + POINTER_BYTES) for entry in memory.holders_of(address))
@@ -111,7 +111,7 @@ def of_gcc(file: Elf) -> Kernels:
     )
     if unequal and functions:
         addresses = set(_gcc_host_functions(memory, functions))
-        outlined = file.symbols(kernel_names.is_outlined_by_gcc).items()  # None once stripped.
+        outlined = file.symbols(kernel_names.is_outlined_by_gcc).items()  # Empty if stripped.
         asked = Counter(kernel_names.parse(name) for at, name in outlined if at in addresses)
         lacking = list(asked - Counter(held))
         unequal += f", without {kernel_names.listing(lacking)}" if lacking else ""
@@ -120,7 +120,7 @@ def of_gcc(file: Elf) -> Kernels:
 
 
 def gcc_kernels_at(file: Elf) -> dict[int, str]:
-    """By their functions' addresses on the host. Stripping removes neither of the two tables."""
+    """The kernel of each outlined function, by its address. This works on a stripped file too."""
     memory = Pointers(file)
     table = _gcc_device_table(memory)
     spans = file.named(".gnu.offload_funcs")

@@ -32,7 +32,8 @@ class Pointers:
         return self._file.bytes_at(address, len(content)) == content
 
     def find(self, content: bytes) -> Iterator[int]:
-        for start, span in self._file.loaded.items():
+        """The last segment is searched first, since a large file's pointers lie behind its code."""
+        for start, span in reversed(self._file.loaded.items()):
             offset = span.start - 1
             while (offset := self._file.data.find(content, offset + 1, span.stop)) >= 0:
                 yield start + offset - span.start

@@ -10,7 +10,7 @@ _EMULATED_DEVICES = 4
 
 
 def check(report: Diagnosis, code: OffloadCode, gpus: list[int], *, here: bool) -> None:
-    """The variables count only `here`, and not for a node that is named by its GPU."""
+    """The environment counts only `here`, on this node, and not for one that --arch describes."""
     variables = os.environ if here else {}
     name = "ACC_DEVICE_NUM" if code.is_openacc else "OMP_DEFAULT_DEVICE"
     kind = variables.get("ACC_DEVICE_TYPE", "") if code.is_openacc else ""

@@ -10,10 +10,11 @@ import pytest
 import support
 from doctor_node import OFFBENCH, commands, diagnosis, node, private_doctor, run, verdicts
 
+from offbench.build import builds
 from offbench.build.built import Build
 from offbench.doctor import causes
 from offbench.doctor.diagnosis import Diagnosis
-from offbench.doctor.node import diagnosis_text
+from offbench.doctor.node import diagnosis_text, doctors
 
 VERDICTS = [
     *("no-gpu", "no-driver", "no-permission", "driver-library-missing", "devices-hidden"),
@@ -81,6 +82,22 @@ def test_offbench_doctor_alone_checks_every_built_config(tmp_path):
     result = run(*OFFBENCH, "--config", "gcc-host", "--time-limit", 60, env=node(tmp_path))
     assert result.returncode == 3
     assert result.stdout.endswith("Summary\n  gcc-host  no-device-image\n")
+
+
+@pytest.mark.parametrize("has_sources", [True, False])
+def test_a_missing_doctor_is_built_where_there_are_sources(tmp_path, monkeypatch, has_sources):
+    ready = Build("gcc-host", support.program("gcc-host", "doctor").parent)
+    lacking = Build("clang-emulated", tmp_path)
+
+    def available(configs, build=True, programs=()):
+        if build:
+            assert (configs, programs) == (["clang-emulated"], ["doctor"])
+            (tmp_path / "doctor").touch()
+        return [lacking, ready]
+
+    monkeypatch.setattr(builds, "available", available)
+    monkeypatch.setattr("offbench.project.has_sources", lambda: has_sources)
+    assert doctors([]) == ([lacking, ready] if has_sources else [ready])
 
 
 def test_the_text_for_a_run_never_raises(tmp_path):

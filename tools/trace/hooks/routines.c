@@ -49,7 +49,7 @@ struct transfer {
 /* A runtime may build one of these routines on another. Only the program's own call gets a row. */
 static bool begin(struct transfer *it, const void *original, const void *caller, const char *name) {
     const struct invocation *outer = invocation_current();
-    it->sends = is_device(original, it->to_device),
+    it->sends = is_device(original, it->to_device);
     it->fetches = is_device(original, it->from_device);
     if (!(it->sends || it->fetches) || !it->to || !it->from ||
         (outer && outer->site->construct == MEMCPY) || is_in_same_file(caller, original)) {

@@ -10,10 +10,7 @@ from typing import NamedTuple
 
 from offbench.trace.findings.finding import TraceFinding, share_of_memory
 from offbench.trace.records.coverage import Coverage
-from offbench.trace.records.layout import (
-    Construct,
-    Site,
-)
+from offbench.trace.records.layout import Construct, Site
 from offbench.trace.records.ledger import Ledger
 from offbench.trace.records.regions import Region
 from offbench.words import bytes_text, counted
@@ -36,14 +33,14 @@ _FIXES: dict[int, str] = {
 
 
 class _Growth(NamedTuple):
-    """Of one construct in one process. `first` and `last` count the kernels before those steps."""
+    """How one construct's memory grew in one process. A step is a new block after a kernel."""
 
     ledger: Ledger
     construct: int
     steps: int
-    first: int
-    last: int
-    revived: int
+    first: int  # how many kernels ran before the first step
+    last: int  # and before the last
+    revived: int  # blocks that were used again, several steps later
     peak_bytes: int
     live_bytes: int
     live_blocks: int
@@ -97,9 +94,9 @@ def _growth(ledger: Ledger, sites: list[Site]) -> _Growth:
 
 def _is_endless(it: _Growth, status: int) -> bool:
     is_left = it.live_blocks >= _FEW_STEPS
-    if it.construct == Construct.TARGET:  # Its maps should end with it.
+    if it.construct == Construct.TARGET:  # A target region should leave nothing mapped.
         return is_left and it.steps >= _FEW_STEPS
-    gave_up = status and it.ledger.has_finished  # It then had no cause to release anything.
+    gave_up = status and it.ledger.has_finished  # A failing program need not clean up.
     if it.steps < (_FEW_STEPS if is_left and not gave_up else _MANY_STEPS):
         return False
     if it.revived * _STEPS_FOR_EACH_REUSE >= it.steps:

@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from offbench.trace.findings.finding import TraceFinding, share_of_memory
-from offbench.trace.records.layout import (
-    Kernel,
-)
+from offbench.trace.records.layout import Kernel
 from offbench.trace.records.ledger import Ledger
 from offbench.trace.records.memory import Holding
 from offbench.trace.records.regions import Region

@@ -11,10 +11,7 @@ from offbench.doctor.diagnosis import Diagnosis
 from offbench.errors import OffbenchError
 from offbench.trace.findings.finding import TraceFinding, seconds_text, share_of_time
 from offbench.trace.records.coverage import Coverage
-from offbench.trace.records.layout import (
-    Outcome,
-    Runtime,
-)
+from offbench.trace.records.layout import Outcome, Runtime
 from offbench.trace.records.ledger import Ledger, text
 from offbench.trace.records.regions import Region
 from offbench.words import counted, listed

@@ -4,11 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from offbench.trace.findings.finding import TraceFinding, is_costly, seconds_text, share_of_time
 from offbench.trace.records.coverage import Coverage
-from offbench.trace.records.layout import (
-    Construct,
-    Runtime,
-    Site,
-)
+from offbench.trace.records.layout import Construct, Runtime, Site
 from offbench.trace.records.ledger import Ledger
 from offbench.trace.records.regions import Region
 from offbench.words import bytes_text, counted

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from offbench.trace.records.layout import (
-    EventKind,
-)
+from offbench.trace.records.layout import EventKind
 from offbench.trace.records.ledger import Ledger, text
 from offbench.trace.report import Report
 

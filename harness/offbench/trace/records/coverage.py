@@ -11,12 +11,7 @@ from offbench.binaries import compilers, elf, images
 from offbench.toolchains import libraries
 from offbench.trace.kinds import GPU_ONLY, KINDS
 from offbench.trace.recording import launch
-from offbench.trace.records.layout import (
-    Basis,
-    Construct,
-    Runtime,
-    Tracing,
-)
+from offbench.trace.records.layout import Basis, Construct, Runtime, Tracing
 from offbench.trace.records.ledger import Ledger, text
 from offbench.words import first_few
 
@@ -103,7 +98,7 @@ def _check_other_vendors(
 
 @functools.cache
 def _has_other_directives(program: str, *, has_constructs: bool) -> bool:
-    """OpenACC's, or those of a compiler whose runtime has no hooks."""
+    """Whether it uses OpenACC, or a compiler whose runtime the trace has no hooks for."""
     if not (file := elf.read_or_none(Path(program))):
         return False
     is_foreign = bool(compilers.foreign_toolchain(file)) and not has_constructs

@@ -15,12 +15,7 @@ from pathlib import Path
 from offbench.binaries import debug_info, elf, kernels
 from offbench.binaries.kernel_names import LLVM_KERNEL
 from offbench.trace.records import sources
-from offbench.trace.records.layout import (
-    Construct,
-    Outcome,
-    Runtime,
-    Site,
-)
+from offbench.trace.records.layout import Construct, Outcome, Runtime, Site
 from offbench.trace.records.ledger import Ledger
 from offbench.trace.records.sources import Address, Source
 
@@ -32,7 +27,7 @@ _TASK = re.compile(rf"{_TARGET}{_OUTLINED.pattern}(?:\.\d+)?")  # Not one that i
 
 @dataclass
 class HostRuns:
-    """Each run has a site as a hook would have made it. `unnamed` are files with no symbols."""
+    """Each run gets a site like a target region's. `unnamed` are the files that lack symbols."""
 
     runs: list[tuple[Ledger, Site, Source]] = field(default_factory=list)
     unnamed: set[str] = field(default_factory=set)
@@ -85,7 +80,7 @@ def _unasked_calls(sites: list[Site], failures: int) -> int:
 
 
 def _named(module: str, forks: list[Site]) -> list[tuple[Site, str]]:
-    """With its task's symbol or, for a serialised one, its caller's. "" where there is none."""
+    """Each fork with the symbol of its task, or of its caller if it was serialised, or ""."""
     if not _mentions_targets(module):
         forks = [site for site in forks if site.construct == Construct.HOST_TEAMS]
     tasks = [site for site in forks if site.construct != Construct.HOST_SERIAL]

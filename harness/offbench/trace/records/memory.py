@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from offbench.trace.records.layout import (
-    Basis,
-    Curve,
-)
+from offbench.trace.records.layout import Basis, Curve
 from offbench.trace.records.ledger import Ledger, text
 
 _BASES = {Basis.OF_PROCESS: "process", Basis.OF_CARD: "card"}

@@ -8,13 +8,7 @@ from typing import Any
 
 from offbench.binaries import kernel_names, ptx
 from offbench.trace.records import host_runs, sources
-from offbench.trace.records.layout import (
-    NAME_BYTES,
-    Construct,
-    Kernel,
-    Runtime,
-    Site,
-)
+from offbench.trace.records.layout import NAME_BYTES, Construct, Kernel, Runtime, Site
 from offbench.trace.records.ledger import Ledger, text
 from offbench.trace.records.sources import Source
 

@@ -9,11 +9,7 @@ from pathlib import Path
 
 from offbench.binaries import debug_info, elf, kernel_names, kernels
 from offbench.binaries.kernel_names import KernelName
-from offbench.trace.records.layout import (
-    Construct,
-    Runtime,
-    Site,
-)
+from offbench.trace.records.layout import Construct, Runtime, Site
 from offbench.trace.records.ledger import Ledger, text
 
 
