@@ -42,23 +42,50 @@ def diagnosis_text(build: Build) -> str:
 
 
 def doctors(configs: list[str]) -> list[Build]:
-    """The named builds, or all. A missing doctor program is built, where there are sources."""
-    built = builds.available(configs, build=False)
-    if not _with_doctor(built):
-        return _build(configs)
-    lacking = [build for build in built if not _with_doctor([build])]
-    if lacking and project.has_sources():
-        builds.available([build.config for build in lacking], programs=["doctor"])
-    for build in lacking:
-        if not _with_doctor([build]):
+    """The builds to diagnose: those that are named, or else all and those for this node's GPU."""
+    found = _completed(configs) if project.has_sources() else builds.available(configs, build=False)
+    ready = _usable(found)
+    for build in found:
+        if build not in ready:
             advice = _how_to_build(build)
             print(f"offbench doctor: {build.config} is left out. {advice}", file=sys.stderr)
-    return _with_doctor(built)
+    return ready
 
 
 def any_doctor() -> Build:
     """Any config can examine the node, and gcc-host is the one that needs nothing fetched."""
-    return (_with_doctor(builds.available(build=False)) or _build(["gcc-host"]))[0]
+    found = list(filter(_has_doctor, builds.available(build=False)))
+    if not found and project.has_sources():
+        found = builds.available(["gcc-host"], programs=["doctor"])
+    return _usable(found)[0]
+
+
+def _completed(configs: list[str]) -> list[Build]:
+    """Builds each doctor program that is missing. With nothing built or named, every config's."""
+    built = builds.available(build=False)
+    if not (built or configs):
+        return builds.available(programs=["doctor"])
+    names = configs or [*(build.config for build in built), *builds.missing_for_gpu(built)]
+    ready = {build.config: build for build in built if _has_doctor(build)}
+    lacking = [name for name in names if name not in ready]
+    made = builds.available(lacking, programs=["doctor"]) if lacking else []
+    return [ready[name] for name in dict.fromkeys(names) if name in ready] + made
+
+
+def _has_doctor(build: Build) -> bool:
+    return (build.folder / "doctor").is_file()
+
+
+def _usable(found: list[Build]) -> list[Build]:
+    """Those that have the doctor program. It is an error if none does."""
+    if ready := list(filter(_has_doctor, found)):
+        return ready
+    failures = "".join(f"{build.config}: {build.failure}. " for build in found if build.failure)
+    check = "Run `make`, or check" if project.is_checkout() else "Check"
+    raise OffbenchError(
+        f"no doctor program is built to examine this node. {failures}{check} "
+        "a file alone with `offbench doctor FILE --arch sm_90`."
+    )
 
 
 def _how_to_build(build: Build) -> str:
@@ -66,19 +93,3 @@ def _how_to_build(build: Build) -> str:
         return f"`offbench run --suite quick --config {build.config}` builds its doctor."
     where = "" if project.is_checkout() else " in a checkout, and copy or install that again"
     return f"Build its doctor with `make CONFIG={build.config} PROGRAMS=doctor`{where}."
-
-
-def _with_doctor(found: list[Build]) -> list[Build]:
-    return [build for build in found if (build.folder / "doctor").is_file()]
-
-
-def _build(configs: list[str]) -> list[Build]:
-    made = builds.available(configs, programs=["doctor"]) if project.has_sources() else []
-    if not _with_doctor(made):
-        failures = "".join(f"{build.config}: {build.failure}. " for build in made)
-        check = "Run `make`, or check" if project.is_checkout() else "Check"
-        raise OffbenchError(
-            f"no doctor program is built to examine this node. {failures}{check} "
-            "a file alone with `offbench doctor FILE --arch sm_90`."
-        )
-    return _with_doctor(made)

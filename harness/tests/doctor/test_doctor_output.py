@@ -84,20 +84,36 @@ def test_offbench_doctor_alone_checks_every_built_config(tmp_path):
     assert result.stdout.endswith("Summary\n  gcc-host  no-device-image\n")
 
 
-@pytest.mark.parametrize("has_sources", [True, False])
-def test_a_missing_doctor_is_built_where_there_are_sources(tmp_path, monkeypatch, has_sources):
-    ready = Build("gcc-host", support.program("gcc-host", "doctor").parent)
-    lacking = Build("clang-emulated", tmp_path)
+@pytest.mark.parametrize(
+    ("has_sources", "named", "made", "diagnosed"),
+    [
+        (
+            True,
+            [],
+            ["clang-emulated", "clang-nvptx"],
+            ["gcc-host", "clang-emulated", "clang-nvptx"],
+        ),
+        (True, ["gcc-nvptx"], ["gcc-nvptx"], ["gcc-nvptx"]),
+        (True, ["gcc-host"], [], ["gcc-host"]),
+        (False, [], [], ["gcc-host"]),
+    ],
+)
+def test_only_missing_doctors_are_built(tmp_path, monkeypatch, has_sources, named, made, diagnosed):
+    def with_doctor(config):
+        (tmp_path / config).mkdir()
+        (tmp_path / config / "doctor").touch()
+        return Build(config, tmp_path / config)
 
-    def available(configs, build=True, programs=()):
-        if build:
-            assert (configs, programs) == (["clang-emulated"], ["doctor"])
-            (tmp_path / "doctor").touch()
-        return [lacking, ready]
+    def available(configs=(), build=True, programs=()):
+        assert list(programs) == ["doctor"] * build
+        return list(map(with_doctor, configs)) if build else existing
 
+    existing = [Build("clang-emulated", tmp_path), with_doctor("gcc-host")]
     monkeypatch.setattr(builds, "available", available)
+    monkeypatch.setattr(builds, "missing_for_gpu", lambda _: ["clang-nvptx"])
     monkeypatch.setattr("offbench.project.has_sources", lambda: has_sources)
-    assert doctors([]) == ([lacking, ready] if has_sources else [ready])
+    assert [build.config for build in doctors(named)] == diagnosed
+    assert {path.name for path in tmp_path.iterdir()} == {"gcc-host", *made}
 
 
 def test_the_text_for_a_run_never_raises(tmp_path):
