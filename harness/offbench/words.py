@@ -79,3 +79,8 @@ def differing(lists: Iterable[Iterable[str]]) -> set[str]:
 def printable(text: str) -> str:
     """Users' text, less the characters that would steer a terminal."""
     return text if text.isprintable() else _CONTROL.sub(" ", text)
+
+
+def legible(text: str) -> str:
+    """Stricter than `printable`: it also replaces the characters that XML can't hold."""
+    return "".join(character if character.isprintable() else " " for character in text)

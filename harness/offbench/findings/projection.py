@@ -1,5 +1,6 @@
 """What feeds the model of SUMMA, from a run's checked figures, and the link that it asks for."""
 
+import bisect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,12 +9,11 @@ from offbench.analysis.cases import ALL_DEVICES
 from offbench.analysis.projection.model import Machine, Shape, project
 from offbench.analysis.projection.ranks import has_own_gpus, sharing
 from offbench.findings import Figure, by_place, fastest, select, size_of
-from offbench.findings.crossover import RESIDENT
 
 AS_IN_MPI_MATMUL = ("pinned", "staged")
 NEARLY = 0.8  # of the large GPU's speed. Adding each panel to C keeps even a perfect link from 1.
-_SLOWEST, _FASTEST = 1.0, 1e15  # bytes a second: the ends of the search
-_HALVINGS = 40
+_DECADES = 15  # The search for a link's speed runs from 1 to 1e15 bytes a second,
+_STEPS = 2**40  # in this many steps of equal ratio.
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def _measured(figure: Figure | None) -> Input | None:
 
 
 def _kernel(found: Sequence[Figure], real_type: str) -> Figure | None:
-    alone = select(found, metric=RESIDENT, type=real_type, ranks=1, reference="")
+    alone = select(found, metric="gflops", type=real_type, ranks=1, reference="")
     return fastest(
         figure
         for figure in alone
@@ -101,14 +101,12 @@ def inputs_of(
 def link_needed(shape: Shape, real_type: str, gpus: int, machine: Machine) -> float:
     """The GB/s from which that many small GPUs nearly match the large one, or infinity."""
 
-    def is_enough(speed: float) -> bool:
-        linked = replace(machine, link_bytes_per_second=speed)
-        return project(shape, real_type, gpus, linked).as_parts >= NEARLY
+    def speed(step: int) -> float:
+        return math.pow(10, _DECADES * step / _STEPS)
 
-    low, high = _SLOWEST, _FASTEST
-    if not is_enough(high):
-        return math.inf
-    for _ in range(_HALVINGS):
-        middle = math.sqrt(low * high)
-        low, high = (low, middle) if is_enough(middle) else (middle, high)
-    return high / 1e9
+    def share(step: int) -> float:
+        linked = replace(machine, link_bytes_per_second=speed(step))
+        return project(shape, real_type, gpus, linked).as_parts
+
+    first = bisect.bisect_left(range(_STEPS), NEARLY, key=share)
+    return speed(first) / 1e9 if first < _STEPS else math.inf

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import permutations
 from statistics import geometric_mean
-from typing import NamedTuple
 
-from offbench.analysis.cases import ALL_DEVICES, Place, case_key, grouped, representatives
-from offbench.analysis.programs import PLAIN, SCORED_ROLES, STANDARD, TUNED, Programs, declared_for
+from offbench.analysis.cases import ALL_DEVICES, Place, grouped, representatives
+from offbench.analysis.programs import SCORED_ROLES, STANDARD, TUNED, Programs, declared_for
 from offbench.findings import Figure, by_place, select
 from offbench.findings.ranking import Ranking
-from offbench.results.row import Row
 
 MEAN = "geometric mean"  # the `kernel` of a score that is over all kernels
 
@@ -64,45 +61,3 @@ def scores(
     rates = (replace(each, across_kinds=False) for each in rankings if each.higher_is_better)
     own = [score for ranking in rates for score in _kernel_scores(ranking, places, programs)]
     return sorted(own, key=lambda s: places.index(s.place)) + list(_means(own))
-
-
-class Gap(NamedTuple):
-    """How much slower one kernel's plain loop is under one config than under another."""
-
-    times: float  # the geometric mean over the cases that both ran
-    slow: Place
-    fast: Place
-    cases: Sequence[Row]
-
-
-def gaps(found: Sequence[Score]) -> Iterator[Gap]:
-    """For each kernel, between every two configs on one GPU."""
-    plain = grouped((s for s in found if s.role == PLAIN and s.kernel != MEAN), lambda s: s.place)
-    gpus = grouped(plain, lambda place: (place.hostname, place.device)).values()
-    for slow, fast in (pair for builds in gpus for pair in permutations(builds, 2)):
-        speeds = {case_key(f.row): f.value for score in plain[fast] for f in score.figures}
-        for score in plain[slow]:
-            if shared := [f for f in score.figures if case_key(f.row) in speeds]:
-                times = geometric_mean(speeds[case_key(f.row)] / f.value for f in shared)
-                yield Gap(times, slow, fast, [figure.row for figure in shared])
-
-
-class Gain(NamedTuple):
-    """One place's mean shares, over the kernels that have both a plain and a standard score."""
-
-    place: Place
-    plain: float
-    standard: float
-    scores: Sequence[Score]
-
-
-def gains(found: Sequence[Score]) -> Iterator[Gain]:
-    untuned = (score for score in found if score.kernel != MEAN and score.role != TUNED)
-    for place, own in grouped(untuned, lambda score: score.place).items():
-        pairs = (same for same in grouped(own, lambda s: s.kernel).values() if len(same) > 1)
-        if both := [score for pair in pairs for score in pair]:
-            plain, standard = (
-                geometric_mean(score.share for score in both if score.role == role)
-                for role in (PLAIN, STANDARD)
-            )
-            yield Gain(place, plain, standard, both)

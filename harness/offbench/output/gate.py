@@ -9,6 +9,8 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from offbench.words import legible
+
 _MOST_NAMED = 3
 
 
@@ -30,11 +32,6 @@ class Check(NamedTuple):
     name: str
     outcome: Outcome
     message: str  # what was found, or what was missing
-
-
-def legible(text: str) -> str:
-    """With a space for each character that would steer a terminal, or that XML can't hold."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def conclude(command: str, checks: Sequence[Check]) -> int:

@@ -4,8 +4,8 @@ import io
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from offbench.output.gate import Check, Outcome, legible
-from offbench.words import joined
+from offbench.output.gate import Check, Outcome
+from offbench.words import joined, legible
 
 
 def document(title: str, suites: Iterable[tuple[str, Sequence[Check], Mapping[str, str]]]) -> str:

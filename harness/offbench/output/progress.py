@@ -34,10 +34,8 @@ def through(items: Sequence[_Item], label: str) -> Iterator[Iterator[_Item]]:
     console = Console(stderr=True, markup=False, highlight=False)
 
     def counted(progress: Progress) -> Iterator[_Item]:
-        task = progress.add_task(label, total=len(items))
-        for done, item in enumerate(items, 1):
+        for done, item in enumerate(progress.track(items, description=label), 1):
             yield item
-            progress.update(task, completed=done, refresh=True)
             if not console.is_interactive and done % _ITEMS_A_LINE == 0:
                 console.print(f"[{done}/{len(items)}] {label}")
 

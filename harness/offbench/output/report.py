@@ -8,11 +8,11 @@ from itertools import starmap
 from pathlib import Path
 
 from offbench.output import html
-from offbench.output.charts import panels, pruning
-from offbench.output.charts import scoreboard as board
+from offbench.output.charts import canvas, panels, pruning
+from offbench.output.charts.scoreboard import columns
 from offbench.output.html import Picture
 from offbench.report.content import INTERVALS, Bars, Chart, Lines, Section, under_places
-from offbench.report.document import Report, scoreboard
+from offbench.report.document import Report, appendix, scoreboard, statuses
 from offbench.report.document.chapters import Chapter, apology
 from offbench.words import joined, number
 
@@ -51,25 +51,27 @@ def _drawn(chapter: Chapter, chosen: pruning.Chosen, *, is_open: bool) -> Drawn:
 
 
 def html_text(report: Report) -> str:
-    chosen = zip(report.chapters, pruning.chosen(report.chapters), strict=True)
+    sections = [chapter.section for chapter in report.chapters]
+    chosen = zip(report.chapters, pruning.chosen(sections), strict=True)
     return html.fill(
         "report.html",
         kind="report",
         subject=", ".join(run.name for run in report.runs),
         report=report,
-        board=[
-            Picture(column.svg(), column.description) for column in board.columns(report.scores)
-        ],
+        board=[Picture(canvas.svg(each), each.description) for each in columns(report.scores)],
         board_title=scoreboard.TITLE,
         board_caption=scoreboard.CAPTION,
         intervals=INTERVALS,
         sections=[_drawn(each, own, is_open=each in report.in_focus) for each, own in chosen],
+        grids=statuses.grids([row for run in report.runs for row in run.rows]),
+        values=appendix.values(report.found),
+        machines=map(appendix.machine, report.runs),
     )
 
 
 def _chart_files(report: Report) -> Iterator[tuple[str, dict[str, bytes]]]:
-    if report.scores:
-        yield "scoreboard", board.files(board.columns(report.scores))
+    if board := columns(report.scores):
+        yield "scoreboard", canvas.sheet(scoreboard.TITLE, scoreboard.CAPTION, board, across=5)
     for chapter in report.chapters:
         try:
             yield from ((chart.name, panels.chart_files(chart)) for chart in chapter.section.charts)

@@ -22,9 +22,8 @@ from offbench.words import percent as percent
 from offbench.words import sentence as sentence
 
 # Places in the renderer's palette. A panel's `colour` may also be any that Matplotlib knows.
-PALETTE = tuple(f"C{place}" for place in range(8))
-BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, BLACK, GREY = PALETTE
-DARK_GREY = "C8"
+BLUE, ORANGE, GREEN, VERMILION = "C0", "C1", "C2", "C3"
+PURPLE, BLACK, GREY, DARK_GREY = "C5", "C6", "C7", "C8"
 
 INTERVALS = "Whiskers span the launches, or the median's 95% interval where there was one launch."
 WORTH_ADVICE = 1.5  # times: beyond the noise between two launches
@@ -205,7 +204,7 @@ class Section:
     headlines: Sequence[Finding] | None = None
     _: KW_ONLY
     display: Display = Display.FULL
-    advice: Sequence[Advice] = ()
+    advice: Sequence[Advice] = ()  # each instance of one pattern: the report shows the costliest
     answers: Mapping[Question, str] = field(default_factory=dict)
     ranking: Ranking | None = None  # of its main metric, which the scoreboard takes
     # A terminal has no charts, and only the headlines of the findings. It shows these too.
@@ -219,14 +218,13 @@ class Section:
     @property
     def every_finding(self) -> list[Finding]:
         """With the headlines that no finding starts with."""
-        apart = [
-            line
-            for line in self.top_findings
-            if not any(
+
+        def is_told(line: Finding) -> bool:
+            return any(
                 f.place == line.place and f.text.startswith(line.text) for f in self.findings
             )
-        ]
-        return [*apart, *self.findings]
+
+        return [*(line for line in self.top_findings if not is_told(line)), *self.findings]
 
 
 def findings_on(
@@ -249,11 +247,8 @@ def under_places(said: Iterable[tuple[str, Finding]]) -> dict[str, dict[str, lis
 
 def past_peak_warning(rows: Iterable[Row]) -> Iterator[str]:
     """One sentence with each benchmark's highest impossible rate, if there is any."""
-    highest: dict[str, tuple[float, str]] = {}
-    for row in filter(is_past_peak, rows):
-        highest[row.benchmark] = max(
-            highest.get(row.benchmark, (0, "")), (row.value or 0, row.unit)
-        )
+    programs = grouped(filter(is_past_peak, rows), lambda row: row.benchmark)
+    highest = {name: max((r.value or 0, r.unit) for r in own) for name, own in programs.items()}
     if named := [f"{name} at {number(rate)} {unit}" for name, (rate, unit) in highest.items()]:
         yield (
             "Far past the device's peak, and so not to be believed: "

@@ -10,11 +10,10 @@ from offbench.analysis.cases import cases_with
 from offbench.analysis.runs import Results
 from offbench.output.text import Terminal
 from offbench.report.content import Block, Items, Paragraph, Tone, marked, spaced, under_places
-from offbench.report.document import Report, report_of
+from offbench.report.document import Report, report_of, scoreboard
 from offbench.report.document.chapters import Chapter
 from offbench.report.document.questions import TO_FIND_OUT, Answer
 from offbench.results.row import STATUSES, Row
-from offbench.summary import scoreboard
 
 
 def _answers(answers: Iterable[Answer]) -> Iterator[tuple[str, str]]:

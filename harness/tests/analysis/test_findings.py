@@ -11,7 +11,6 @@ from offbench import findings
 from offbench.analysis.cases import failures
 from offbench.analysis.sizes import size_label
 from offbench.findings import order
-from offbench.findings.crossover import crossovers
 from offbench.report.sections.matmul import ladder, section
 from offbench.results.row import Row
 
@@ -74,19 +73,17 @@ def test_the_ladder_takes_no_share_of_a_library_that_is_all_but_idle():
 
 
 @pytest.mark.parametrize(
-    ("speeds", "wins_from", "words"),
+    ("speeds", "words"),
     [
-        ({64: 1, 128: 7, 256: 14, 512: 50}, 256, ["256", "not", "128"]),
-        ({64: 20, 128: 7, 256: 14}, 256, ["256", "not", "128"]),
-        ({128: 9.6, 256: 11, 512: 50}, 512, ["512", "level", "256"]),
-        ({64: 20, 128: 30}, 64, ["64", "smallest"]),
-        ({64: 20, 128: 7}, None, ["not beat", "128"]),
-        ({64: 20, 128: 10}, None, ["level", "128"]),
+        ({64: 1, 128: 7, 256: 14, 512: 50}, ["from n = 256", "not", "128"]),
+        ({64: 20, 128: 7, 256: 14}, ["from n = 256", "not", "128"]),
+        ({128: 9.6, 256: 11, 512: 50}, ["from n = 512", "level", "256"]),
+        ({64: 20, 128: 30}, ["from n = 64", "smallest"]),
+        ({64: 20, 128: 7}, ["not beat", "128"]),
+        ({64: 20, 128: 10}, ["is level", "128"]),
     ],
 )
-def test_the_gpu_wins_from_the_size_after_its_last_loss(speeds, wins_from, words):
-    (crossover,) = crossovers(findings.figures(sweep(speeds)))
-    assert crossover.wins_from == wins_from
+def test_the_gpu_wins_from_the_size_after_its_last_loss(speeds, words):
     assert carries(section(sweep(speeds)).headlines[-1].text, *words)
 
 
@@ -135,14 +132,22 @@ def test_another_configs_openblas_stands_in_if_its_threads_match():
     assert ladder(found).share(found[0]) == 0.5
 
 
-def test_neither_an_emulated_device_nor_cublas_gives_a_crossover():
-    assert crossovers(findings.figures(sweep({64: 1, 128: 50}, kind="emulated"))) == []
-    assert crossovers(findings.figures(sweep({64: 1, 128: 50}, variant="cublas"))) == []
+def has_crossover(rows):
+    return any("beat" in finding.text for finding in section(rows).every_finding)
 
 
-def test_all_devices_together_give_no_crossover():
-    together = row("multi-device", 64, 50, device="all", metric="gflops_with_transfer")
-    assert crossovers(findings.figures([row("openblas", 64, 10, "host"), together])) == []
+def test_only_a_real_gpus_openmp_variant_gives_a_crossover():
+    assert has_crossover(sweep({64: 1, 128: 50}))
+    assert not has_crossover(sweep({64: 1, 128: 50}, kind="emulated"))
+    plain = row("naive", 64, 1)
+    assert not has_crossover([plain, *sweep({64: 1, 128: 50}, variant="cublas")])
+
+
+@pytest.mark.parametrize(("device", "expected"), [("0", True), ("all", False)])
+def test_all_devices_together_give_no_crossover(device, expected):
+    metrics = ("gflops", "gflops_with_transfer")
+    rows = [row("multi-device", 64, 50, device=device, metric=metric) for metric in metrics]
+    assert has_crossover([row("openblas", 64, 10, "host"), *rows]) == expected
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,8 @@ def reference():
 
 @pytest.fixture(scope="module")
 def charts(reference):
-    return [own.charts for own in pruning.chosen(report_of(reference).chapters)]
+    sections = [chapter.section for chapter in report_of(reference).chapters]
+    return [own.charts for own in pruning.chosen(sections)]
 
 
 def test_five_compilers_on_four_gpus_fit_in_two_mebibytes(reference, tmp_path):

@@ -10,8 +10,8 @@ import io
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
 
 import matplotlib.style
 from matplotlib.artist import Artist
@@ -21,10 +21,12 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import TextToPath
 from matplotlib.transforms import Affine2D, Transform
 
+from offbench.words import legible
+
 INK, MUTED, RULE = "#1b1f24", "#57606a", "#dfe3e8"
 YELLOW = "#F0E442"  # kept for the warning on an emulated device
 # Okabe and Ito's, which stay distinct under the common kinds of colour blindness, and a dark grey.
-# `report.content` names them by their places, C0 to C8.
+# Matplotlib calls them C0 to C8, and `report.content` has names for those that sections pick.
 _PALETTE = (
     *("#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7"),
     *("#222222", "#999999", "#5c5c5c"),
@@ -80,7 +82,7 @@ def wrapped(
     text: str, width: float, size: float = FONT, *, bold: bool = False, most: int = 3
 ) -> list[str]:
     """`text` in at most `most` lines that fit `width`, less the control characters XML forbids."""
-    text = "".join(c if c.isprintable() else " " for c in text[:1000])
+    text = legible(text[:1000])
     for columns in range(int(width / size * 2.4) + 2, 1, -1):
         lines = textwrap.wrap(
             text, columns, max_lines=most, placeholder="…", break_on_hyphens=False
@@ -140,3 +142,40 @@ class Canvas:
                 rb"<[^>]*>(\n *)?", lambda tag: _NEEDLESS.sub(b"", tag[0]), data.getvalue()
             )
         return data.getvalue()
+
+
+class Drawing(Protocol):
+    width: float
+    height: float
+
+    def draw(self, canvas: Canvas) -> None: ...
+
+
+@plain_style()
+def svg(drawing: Drawing, margin: float = 0) -> bytes:
+    canvas = Canvas(drawing.width + 2 * margin, drawing.height + 2 * margin)
+    drawing.draw(canvas.at(margin, margin))
+    return canvas.save("svg")
+
+
+@plain_style()
+def sheet(
+    title: str, caption: str, drawings: Sequence[Drawing], *, across: int, gap: float = 0
+) -> dict[str, bytes]:
+    """Drawings of one width in rows, between a title and a caption, by kind of file."""
+    margin, title_size, least_width = 18, 15, 320
+    rows = [drawings[first : first + across] for first in range(0, len(drawings), across)]
+    pitch = drawings[0].width + gap
+    width = max(len(rows[0]) * pitch - gap, least_width)
+    above = wrapped(title, width, title_size, bold=True)
+    below = wrapped(caption, width, SMALL, most=12)
+    heights = [max(drawing.height for drawing in row) + 10 for row in rows]
+    text = (len(above) * title_size + len(below) * SMALL) * LEADING + 10
+    canvas = Canvas(width + 2 * margin, text + sum(heights) + 2 * margin).at(margin, margin)
+    y = canvas.paragraph(0, 0, above, title_size, weight="bold") + 10
+    for row, height in zip(rows, heights, strict=True):
+        for column, drawing in enumerate(row):
+            drawing.draw(canvas.at(column * pitch, y))
+        y += height
+    canvas.paragraph(0, y, below, SMALL, color=MUTED)
+    return {kind: canvas.save(kind) for kind in ("svg", "png")}

@@ -1,7 +1,8 @@
 """Charts as images: each panel alone for the page, or a whole chart for sharing."""
 
-import dataclasses
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
@@ -15,26 +16,31 @@ from offbench.output.charts.canvas import (
     YELLOW,
     Canvas,
     plain_style,
+    sheet,
+    svg,
     text_width,
     wrapped,
 )
 from offbench.output.charts.plots import BarPlot, LinePlot, Look
-from offbench.report.content import INTERVALS, PALETTE, Bars, Chart, Lines
+from offbench.report.content import INTERVALS, Bars, Chart, Lines
 from offbench.words import counted, differing, joined
 
 EMULATED_BANNER = "EMULATED DEVICE: this ran on the CPU, not on a GPU"
-MARKERS = "osD^vPX"  # seven, beside eight colours, so that a repeated colour gets a new shape
+COLOURS = [f"C{place}" for place in range(8)]  # the first eight of the canvas's palette
+MARKERS = "osD^vPX"  # only seven, so that a repeated colour gets a new shape
 PAGE_WIDTH, FILE_WIDTH = 330.0, 380.0  # of a panel, in points; the first suits a phone
 LOG_SPAN = 100  # past this ratio, the smallest value would vanish on a linear axis
-TITLE, CHART_TITLE = 11.0, 15.0  # font sizes
+TITLE = 11.0  # its font's size
 KEY, KEY_HEIGHT, BANNER_HEIGHT = 20.0, 13.0, 20.0
+
+_Titled = TypeVar("_Titled", Chart, Bars | Lines)
 
 
 class PanelImage:
     """From the top: title, subtitle, a banner if anything is emulated, legend and plot."""
 
     def __init__(self, panel: Bars | Lines, series: Sequence[str], width: float) -> None:
-        self.panel, self._series, self._width = panel, series, width
+        self.panel, self._series, self.width = panel, series, width
         self._title = wrapped(panel.title, width, TITLE, bold=True)
         self._subtitle = wrapped(panel.subtitle, width, SMALL, most=4)
         self._kinds = {figure.row.device_kind for figure in panel.figures}
@@ -55,16 +61,16 @@ class PanelImage:
         emulated = figure.row.device_kind == "emulated"
         if emulated and len(self._kinds) > 1 and "emulated" not in name:
             name = f"{name} (emulated)" if name else "emulated"
-        colour = panel.colour(figure) if panel.colour else PALETTE[index % len(PALETTE)]
+        colour = panel.colour(figure) if panel.colour else COLOURS[index % len(COLOURS)]
         dashed = isinstance(panel, Lines) and panel.dashed(figure)
         return Look(name, colour, MARKERS[index % len(MARKERS)], dashed, emulated)
 
     def _place_keys(self) -> list[tuple[float, float, Look, str]]:
         keys, x, y = [], 0.0, 0.0
         for look in dict.fromkeys(map(self._look, self.panel.figures)):
-            for name in wrapped(look.name, self._width - KEY - 4, SMALL, most=1):
+            for name in wrapped(look.name, self.width - KEY - 4, SMALL, most=1):
                 width = KEY + 4 + text_width(name, SMALL)
-                if x + width > self._width:
+                if x + width > self.width:
                     x, y = 0.0, y + KEY_HEIGHT
                 keys.append((x, y, look, name))
                 x += width + 10
@@ -83,8 +89,8 @@ class PanelImage:
         y = canvas.paragraph(0, 0, self._title, TITLE, weight="bold")
         y = canvas.paragraph(0, y, self._subtitle, SMALL, color=MUTED)
         if "emulated" in self._kinds:
-            canvas.add(Rectangle((0, y + 4), self._width, BANNER_HEIGHT - 5, facecolor=YELLOW))
-            canvas.text(self._width / 2, y + 11.5, EMULATED_BANNER, weight="bold", ha="center")
+            canvas.add(Rectangle((0, y + 4), self.width, BANNER_HEIGHT - 5, facecolor=YELLOW))
+            canvas.text(self.width / 2, y + 11.5, EMULATED_BANNER, weight="bold", ha="center")
         self._draw_legend(canvas.at(0, self._legend_top))
         self._plot.draw(canvas.at(0, self._plot_top))
 
@@ -106,39 +112,36 @@ def _told_apart(
 
 def _drawable(panel: Bars | Lines) -> Bars | Lines:
     if panel.figures and not panel.title:
-        panel = dataclasses.replace(panel, title=where(panel.figures[0].place))
+        panel = replace(panel, title=where(panel.figures[0].place))
     if isinstance(panel, Bars):
         label = _told_apart(panel, panel.label, lambda f: (panel.label(f), panel.size(f)))
-        return dataclasses.replace(panel, label=label)
+        return replace(panel, label=label)
     shown = [figure for figure in panel.figures if panel.x(figure) > 0]
     series = _told_apart(panel, panel.series, panel.x)
-    return dataclasses.replace(panel, figures=shown, series=series)
+    return replace(panel, figures=shown, series=series)
 
 
-def _titled_apart(panels: Sequence[Bars | Lines]) -> list[Bars | Lines]:
-    """Where panels share a title, it takes in the subtitle, and then whatever else differs."""
+def titled_apart(items: Sequence[_Titled], traits: Callable[[_Titled], list[str]]) -> list[_Titled]:
+    """Adds, to each title that several items share, the traits in which those items differ."""
+    alike = grouped(items, lambda item: item.title)
+    telling = {title: differing(map(traits, same)) for title, same in alike.items()}
 
-    def clashing(own: Sequence[Bars | Lines]) -> dict[str, list[Bars | Lines]]:
-        return {t: same for t, same in grouped(own, lambda p: p.title).items() if len(same) > 1}
+    def title(item: _Titled) -> str:
+        return joined(item.title, *(t for t in traits(item) if t in telling[item.title]), by=", ")
 
-    def traits(panel: Bars | Lines) -> list[str]:
-        row = panel.figures[0].row
-        return [panel.axis or row.metric, row.hostname, row.type, row.size, row.params]
+    return [replace(item, title=title(item)) for item in items]
 
-    lifted = {t for t, same in clashing(panels).items() if len({p.subtitle for p in same}) > 1}
-    panels = [
-        dataclasses.replace(p, title=joined(p.title, p.subtitle, by=": "), subtitle="")
-        if p.title in lifted
-        else p
-        for p in panels
-    ]
-    telling = {title: differing(map(traits, same)) for title, same in clashing(panels).items()}
 
-    def title(panel: Bars | Lines) -> str:
-        words = (trait for trait in traits(panel) if trait in telling.get(panel.title, ()))
-        return joined(panel.title, *words, by=", ")
+def _panel_traits(panel: Bars | Lines) -> list[str]:
+    row = panel.figures[0].row
+    return [panel.axis or row.metric, row.hostname, row.type, row.size, row.params]
 
-    return [dataclasses.replace(panel, title=title(panel)) for panel in panels]
+
+def _with_subtitle(panel: Bars | Lines, panels: Sequence[Bars | Lines]) -> Bars | Lines:
+    """A title takes in its subtitle, where that tells it from another panel's."""
+    if any(other.title == panel.title and other.subtitle != panel.subtitle for other in panels):
+        return replace(panel, title=joined(panel.title, panel.subtitle, by=": "), subtitle="")
+    return panel
 
 
 def _scaled(panel: Bars | Lines, panels: Sequence[Bars | Lines]) -> Bars | Lines:
@@ -147,15 +150,17 @@ def _scaled(panel: Bars | Lines, panels: Sequence[Bars | Lines]) -> Bars | Lines
     alike = [[f.value for f in p.figures] for p in panels if p.figures[0].row.unit == unit]
     wide = any(0 < LOG_SPAN * min(values) < max(values) for values in alike)
     wanted = wide if panel.log is None else panel.log
-    return dataclasses.replace(panel, log=wanted and all(f.value > 0 for f in panel.figures))
+    return replace(panel, log=wanted and all(f.value > 0 for f in panel.figures))
 
 
 def drawable_panels(chart: Chart) -> list[Bars | Lines]:
     """Those that have figures, with their titles, names and scales settled."""
-    panels = _titled_apart([panel for panel in map(_drawable, chart.panels) if panel.figures])
+    panels = [panel for panel in map(_drawable, chart.panels) if panel.figures]
+    panels = titled_apart([_with_subtitle(panel, panels) for panel in panels], _panel_traits)
     return [_scaled(panel, panels) for panel in panels]
 
 
+@plain_style()
 def _panel_images(chart: Chart, width: float) -> list[PanelImage]:
     panels = drawable_panels(chart)
     series = list(dict.fromkeys(panel.series(f) for panel in panels for f in panel.figures))
@@ -164,33 +169,10 @@ def _panel_images(chart: Chart, width: float) -> list[PanelImage]:
 
 def panel_svgs(chart: Chart) -> list[tuple[Bars | Lines, bytes]]:
     """Each panel that has something to show, and its image."""
-    margin, result = 4, []
-    with plain_style():
-        for image in _panel_images(chart, PAGE_WIDTH):
-            canvas = Canvas(PAGE_WIDTH + 2 * margin, image.height + 2 * margin)
-            image.draw(canvas.at(margin, margin))
-            result.append((image.panel, canvas.save("svg")))
-    return result
+    return [(image.panel, svg(image, margin=4)) for image in _panel_images(chart, PAGE_WIDTH)]
 
 
 def chart_files(chart: Chart) -> dict[str, bytes]:
-    """The chart with its title and caption, two panels to a row, by kind of file, if any."""
-    margin, gap = 18, 28
-    with plain_style():
-        images = _panel_images(chart, FILE_WIDTH)
-        if not images:
-            return {}
-        rows = [images[first : first + 2] for first in range(0, len(images), 2)]
-        width = len(rows[0]) * (FILE_WIDTH + gap) - gap
-        title = wrapped(chart.title, width, CHART_TITLE, bold=True)
-        caption = wrapped(f"{chart.caption} {INTERVALS}".strip(), width, SMALL, most=12)
-        heights = [max(image.height for image in row) + 10 for row in rows]
-        text = (len(title) * CHART_TITLE + len(caption) * SMALL) * LEADING + 10
-        canvas = Canvas(width + 2 * margin, text + sum(heights) + 2 * margin).at(margin, margin)
-        y = canvas.paragraph(0, 0, title, CHART_TITLE, weight="bold") + 10
-        for row, height in zip(rows, heights, strict=True):
-            for column, image in enumerate(row):
-                image.draw(canvas.at(column * (FILE_WIDTH + gap), y))
-            y += height
-        canvas.paragraph(0, y, caption, SMALL, color=MUTED)
-        return {kind: canvas.save(kind) for kind in ("svg", "png")}
+    """The chart with its title and caption, by kind of file, if it has anything to show."""
+    images, caption = _panel_images(chart, FILE_WIDTH), joined(chart.caption, INTERVALS)
+    return sheet(chart.title, caption, images, across=2, gap=28) if images else {}

@@ -1,14 +1,15 @@
 """Which panels the page draws: those that show something, and no more than it has time for."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from offbench.analysis.cases import Place, grouped, where
 from offbench.analysis.programs import DEVICE_TIME
-from offbench.report.content import Bars, Chart, Display, Lines
-from offbench.report.document.chapters import Chapter
-from offbench.words import differing, joined
+from offbench.output.charts.panels import titled_apart
+from offbench.report.content import Bars, Chart, Display, Lines, Section
 
 # The room is counted in bars or points. Each takes about 0.4 KiB and 1.5 ms, and a panel's frame
 # as much as 25 of them.
@@ -34,61 +35,38 @@ def _shows_something(panel: Panel) -> bool:
     return any(len(set(map(panel.x, line))) >= _FEWEST_POINTS for line in lines)
 
 
-def _is_in_full(chapter: Chapter) -> bool:
-    return chapter.section.display is Display.FULL
+def _wanted(section: Section) -> Iterator[tuple[tuple[int, int], Panel]]:
+    """Each panel that is worth drawing, after its rank and its turn within that rank.
 
-
-def _panels(chapter: Chapter) -> list[Panel]:
-    every = (panel for chart in chapter.section.charts for panel in chart.panels if panel.figures)
-    return [panel for panel in every if _is_in_full(chapter) or _shows_something(panel)]
-
-
-def _turns(chapter: Chapter, panels: Sequence[Panel]) -> Iterator[tuple[int, int]]:
-    """Panels that span the configs come first, then those of the first place, and so on."""
+    Panels that span a GPU's configs rank first, then those of the first place, and so on.
+    """
     places: dict[Place, int] = {}
-    taken: dict[int, int] = {}
-    for panel in panels:
-        first = panel.figures[0].place
-        spans = len({f.row.config for f in panel.figures if f.place.kind == first.kind}) > 1
-        rank = 0 if spans and first.kind == "gpu" else places.setdefault(first, len(places))
-        taken[rank] = taken.get(rank, 0) + 1
-        yield _ALWAYS if _is_in_full(chapter) else rank, taken[rank]
+    turns: Counter[int] = Counter()
+    for panel in (panel for chart in section.charts for panel in chart.panels if panel.figures):
+        if section.display is Display.FULL:
+            yield (_ALWAYS, 0), panel
+        elif _shows_something(panel):
+            first = panel.figures[0].place
+            spans = len({f.row.config for f in panel.figures if f.place.kind == first.kind}) > 1
+            rank = 0 if spans and first.kind == "gpu" else places.setdefault(first, len(places))
+            turns[rank] += 1
+            yield (rank, turns[rank]), panel
 
 
-def _told_apart(charts: Sequence[Chart]) -> list[Chart]:
-    """Adds to any title that two charts share."""
-
-    def traits(chart: Chart) -> list[str]:
-        first = chart.panels[0].figures[0]
-        return [first.row.hostname, where(first.place), first.row.metric]
-
-    alike = grouped(charts, lambda chart: chart.title)
-    telling = {title: differing(map(traits, same)) for title, same in alike.items()}
-    return [
-        replace(c, title=joined(c.title, *(t for t in traits(c) if t in telling[c.title]), by=", "))
-        for c in charts
-    ]
+def _traits(chart: Chart) -> list[str]:
+    first = chart.panels[0].figures[0]
+    return [first.row.hostname, where(first.place), first.row.metric]
 
 
-def chosen(every: Sequence[Chapter]) -> list[Chosen]:
-    """For each chapter, in order."""
-    wanted = list(map(_panels, every))
-    queue = [
-        (turn, panel)
-        for chapter, own in zip(every, wanted, strict=True)
-        for turn, panel in zip(_turns(chapter, own), own, strict=True)
-    ]
+def chosen(sections: Sequence[Section]) -> Iterator[Chosen]:
+    """For each section, in order."""
+    wanted = [list(_wanted(section)) for section in sections]
     kept, room = set(), ROOM
-    for (rank, _), panel in sorted(queue, key=lambda pair: pair[0]):
+    for (rank, _), panel in sorted(chain(*wanted), key=lambda pair: pair[0]):
         if (needed := _FRAME + len(panel.figures)) <= room or rank == _ALWAYS:
             kept.add(id(panel))
             room -= needed
-    result = []
-    for chapter, own in zip(every, wanted, strict=True):
-        cut = (
-            replace(chart, panels=[panel for panel in chart.panels if id(panel) in kept])
-            for chart in chapter.section.charts
-        )
-        charts = _told_apart([chart for chart in cut if chart.panels])
-        result.append(Chosen(charts, len(own) - sum(len(chart.panels) for chart in charts)))
-    return result
+    for section, own in zip(sections, wanted, strict=True):
+        cut = (replace(c, panels=[p for p in c.panels if id(p) in kept]) for c in section.charts)
+        charts = titled_apart([chart for chart in cut if chart.panels], _traits)
+        yield Chosen(charts, sum(id(panel) not in kept for _, panel in own))

@@ -1,7 +1,6 @@
 """The scoreboard as images: a narrow column for each config, so that several fit side by side."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
@@ -16,12 +15,11 @@ from offbench.output.charts.canvas import (
     RULE,
     SMALL,
     Canvas,
-    plain_style,
     text_width,
     wrapped,
 )
 from offbench.report.content import BLUE, GREY, ORANGE
-from offbench.report.document.scoreboard import CAPTION, TITLE, column_names
+from offbench.report.document.scoreboard import TITLE, column_names
 from offbench.words import joined, percent
 
 _COLOURS = dict(zip(SCORED_ROLES, (GREY, BLUE, ORANGE), strict=True))
@@ -29,23 +27,18 @@ _WIDTH, _NAMES, _VALUES = 160.0, 52.0, 30.0  # points: a column, and its text on
 _HEAD, _PITCH, _GAP, _FOOT = 40.0, 7.3, 3.2, 11.0
 _ROW = len(SCORED_ROLES) * _PITCH + _GAP
 _TINY = SMALL - 0.7
-_MOST_ACROSS = 5
 
 
-class Column(NamedTuple):
-    title: str
-    scores: Sequence[Score]
-    kernels: Sequence[str]  # of every column, as is `reach`
-    reach: float  # the share at the end of the scale
+class Column:
+    """One place's scores. Its kernels and its scale are those of `every` place's."""
 
-    @property
-    def height(self) -> float:
-        return _HEAD + len(self.kernels) * _ROW + _FOOT
-
-    @property
-    def description(self) -> str:
-        shares = (f"{score.kernel} {score.role}: {percent(score.share)}" for score in self.scores)
-        return joined(f"{TITLE}, on {where(self.scores[0].place)}", *shares, by="; ")
+    def __init__(self, title: str, scores: Sequence[Score], every: Sequence[Score]) -> None:
+        self.title, self.scores = title, scores
+        self.kernels = list(dict.fromkeys(score.kernel for score in every))
+        self.reach = max(1, *(score.share for score in every))  # the share at the end of the scale
+        self.width, self.height = _WIDTH, _HEAD + len(self.kernels) * _ROW + _FOOT
+        shares = (f"{score.kernel} {score.role}: {percent(score.share)}" for score in scores)
+        self.description = joined(f"{TITLE}, on {where(scores[0].place)}", *shares, by="; ")
 
     def _draw_head(self, canvas: Canvas) -> None:
         title = wrapped(self.title, _WIDTH - 4, FONT + 1, bold=True, most=1)
@@ -71,46 +64,17 @@ class Column(NamedTuple):
             weight = "bold" if kernel == MEAN else "normal"
             canvas.paragraph(_NAMES - 4, top, name, SMALL, ha="right", weight=weight)
         for score in self.scores:
-            y = (
-                _HEAD
-                + self.kernels.index(score.kernel) * _ROW
-                + SCORED_ROLES.index(score.role) * _PITCH
-            )
+            row, line = self.kernels.index(score.kernel), SCORED_ROLES.index(score.role)
+            y = _HEAD + row * _ROW + line * _PITCH
             length, colour = score.share * whole, _COLOURS[score.role]
             canvas.add(Rectangle((_NAMES, y), length, _PITCH - 1, facecolor=colour, linewidth=0))
             canvas.text(_NAMES + length + 2, y + (_PITCH - 1) / 2, percent(score.share), _TINY)
 
-    def svg(self) -> bytes:
-        with plain_style():
-            canvas = Canvas(_WIDTH, self.height)
-            self.draw(canvas)
-            return canvas.save("svg")
-
 
 def columns(found: Sequence[Score]) -> list[Column]:
     places = grouped(found, lambda score: score.place)
-    kernels = list(dict.fromkeys(score.kernel for score in found))
-    reach = max([1, *(score.share for score in found)])
     several_nodes = len({place.hostname for place in places}) > 1
     return [
-        Column(joined(place.hostname * several_nodes, name, by=": "), own, kernels, reach)
+        Column(joined(place.hostname * several_nodes, name, by=": "), own, found)
         for name, (place, own) in zip(column_names(list(places)), places.items(), strict=True)
     ]
-
-
-def files(every: Sequence[Column]) -> dict[str, bytes]:
-    """The whole chart with its title and caption, by kind of file."""
-    margin, size = 14, FONT + 4
-    width = min(max(len(every), 2), _MOST_ACROSS) * _WIDTH
-    with plain_style():
-        title, caption = wrapped(TITLE, width, size, bold=True), wrapped(CAPTION, width, most=9)
-        top, height = len(title) * size * LEADING + 8, every[0].height + 8
-        bottom = top + -(-len(every) // _MOST_ACROSS) * height
-        whole = width + 2 * margin, bottom + len(caption) * SMALL * LEADING + 2 * margin
-        canvas = Canvas(*whole).at(margin, margin)
-        canvas.paragraph(2, 0, title, size, weight="bold")
-        for index, column in enumerate(every):
-            down, across = divmod(index, _MOST_ACROSS)
-            column.draw(canvas.at(across * _WIDTH, top + down * height))
-        canvas.paragraph(2, bottom, caption, SMALL, color=MUTED)
-        return {kind: canvas.save(kind) for kind in ("svg", "png")}

@@ -13,11 +13,11 @@ from offbench.report.content import (
     Advice,
     Display,
     Items,
-    Table,
+    costliest,
     past_peak_warning,
     under_places,
 )
-from offbench.report.document import appendix, overview, questions, scoreboard, statuses
+from offbench.report.document import overview, questions, scoreboard, statuses
 from offbench.report.document.chapters import Chapter, chapters_of
 from offbench.words import joined
 
@@ -58,17 +58,6 @@ class Report:
         has_advice = any(not point.chapter for point in self.points)
         return "Findings" + ", the costliest first" * has_advice
 
-    # Only a page has room for the rest, so it is worked out when it is asked for.
-
-    def grids(self) -> list[statuses.Grid]:
-        return statuses.grids([row for run in self.runs for row in run.rows])
-
-    def values(self) -> list[Table]:
-        return appendix.values(self.found)
-
-    def machines(self) -> list[Table]:
-        return list(map(appendix.machine, self.runs))
-
 
 def _headlines(chapter: Chapter, *, with_emulated: bool = True) -> list[Point]:
     title = chapter.section.title
@@ -84,8 +73,8 @@ def _headlines(chapter: Chapter, *, with_emulated: bool = True) -> list[Point]:
 
 
 def _ranked(advice: Sequence[Advice]) -> list[Point]:
-    costliest = sorted(advice, key=lambda each: -each.cost)
-    return [Point(each.figure, joined(each.cause, each.remedy)) for each in costliest]
+    ordered = sorted(advice, key=lambda each: -each.cost)
+    return [Point(each.figure, joined(each.cause, each.remedy)) for each in ordered]
 
 
 def _in_turns(each: Iterable[Sequence[Point]]) -> list[Point]:
@@ -100,7 +89,8 @@ def _points(
     Sections that are shown in full come first, then advice, then other headlines as room allows.
     """
     in_full = [chapter for chapter in chapters if chapter.section.display is Display.FULL]
-    advice = _ranked([*scoreboard.advice(scored), *(a for c in chapters for a in c.section.advice)])
+    of_sections = (each for chapter in chapters for each in costliest(chapter.section.advice))
+    advice = _ranked([*scoreboard.advice(scored), *of_sections])
     kernels = {score.kernel for score in scored}
     others = (
         _headlines(chapter, with_emulated=chapter in in_focus)

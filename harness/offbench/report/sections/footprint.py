@@ -12,7 +12,6 @@ from offbench.report.content import (
     Question,
     Section,
     Table,
-    costliest,
     findings_on,
 )
 from offbench.results.row import Row
@@ -27,6 +26,11 @@ NOT_PAUSED = {
     "acc_shutdown was not called": "acc_shutdown is unsafe in this runtime, and was not called.",
 }
 CARD_TOTALS = "Only the card's total was known, so other processes count too."
+
+
+def is_card_total(figure: Figure) -> bool:
+    """Whether the reading counts other processes' memory too."""
+    return "card's total" in figure.row.note
 
 
 def _work(row: Row) -> str:
@@ -79,7 +83,7 @@ def _life(runtime: str, found: Sequence[Figure]) -> str:
         subject = "It has" if sentences else f"An {runtime} process has"
         amount = f"{stray.value:,.0f} MiB on other devices: " if stray.value else ""
         sentences.append(f"{subject} {amount}{stray.row.note or 'no stray context'}.")
-    if any("card's total" in figure.row.note for figure in found):
+    if any(map(is_card_total, found)):
         sentences.append(CARD_TOTALS)
     return " ".join(sentences)
 
@@ -155,7 +159,7 @@ def _ranks_table(job: str, found: Sequence[Figure]) -> Table:
     for (rank, holder), same in grouped(readings, lambda f: (f.param("rank"), _holder(f))).items():
         mib = {figure.param("step"): f"{figure.value:,.0f}" for figure in same}
         lines.append([rank, holder, *(mib.get(step, "") for step in steps)])
-    shared = any("card's total" in figure.row.note for figure in readings)
+    shared = any(map(is_card_total, readings))
     title = f"{'MiB of all ranks together' if shared else 'MiB of each rank'}: {job}"
     return Table(title, ["rank", "on", *steps], sorted(lines, key=lambda line: line[0].zfill(9)))
 
@@ -169,7 +173,7 @@ def _held(found: Sequence[Figure], step: str, variants: Collection[str]) -> list
 
 
 def _mib(figure: Figure) -> str:
-    return f"{figure.value:,.0f} MiB" + " of the card's total" * ("card's total" in figure.row.note)
+    return f"{figure.value:,.0f} MiB" + " of the card's total" * is_card_total(figure)
 
 
 def _whose(figure: Figure) -> str:
@@ -188,10 +192,6 @@ def _strays(own: Sequence[Figure]) -> Iterator[Advice]:
                 "Its runtime opens a context on each GPU that it sees.",
                 HIDE,
             )
-
-
-def _advice(found: Sequence[Figure]) -> list[Advice]:
-    return costliest(each for own in by_place(found).values() for each in _strays(own))
 
 
 def _answers(found: Sequence[Figure]) -> dict[Question, str]:
@@ -226,7 +226,7 @@ def section(rows: Sequence[Row]) -> Section:
     )
     tables = [_ranks_table(job, same) for (job, _), same in jobs.items()]
     # A card's total is no one rank's.
-    each = [f for f in found if not (f.param("rank") and "card's total" in f.row.note)]
+    each = [f for f in found if not (f.param("rank") and is_card_total(f))]
     each.sort(key=lambda figure: figure.row.ranks)
     return Section(
         "Memory at each step",
@@ -234,6 +234,6 @@ def section(rows: Sequence[Row]) -> Section:
         [chart],
         tables,
         display=Display.FOLDED,
-        advice=_advice(found),
+        advice=[each for own in by_place(found).values() for each in _strays(own)],
         answers=_answers(each),
     )

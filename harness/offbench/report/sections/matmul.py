@@ -11,16 +11,8 @@ from offbench.analysis.cases import (
     variant_label,
     where,
 )
-from offbench.analysis.sizes import dimensions, size_label
-from offbench.findings import Figure, by_place, by_type, fastest, figures_of, select
-from offbench.findings.crossover import (
-    RESIDENT,
-    WITH_TRANSFER,
-    Crossover,
-    challengers,
-    crossovers,
-    side_of,
-)
+from offbench.analysis.sizes import dimensions, size_label, square_side
+from offbench.findings import Figure, by_place, by_type, fastest, figures_of, order, select
 from offbench.findings.ranking import Ranking
 from offbench.report.content import (
     Advice,
@@ -31,7 +23,6 @@ from offbench.report.content import (
     Section,
     Table,
     Tone,
-    costliest,
     marked,
 )
 from offbench.report.sections.generic import charts
@@ -41,7 +32,12 @@ from offbench.results.row import Row
 from offbench.words import counted, joined, listed, number, percent
 
 BENCHMARKS = ("matmul",)
+RESIDENT, WITH_TRANSFER = "gflops", "gflops_with_transfer"
 SMALLEST_SIDE = 16  # a smaller matmul tests for right results, and says nothing of speed
+
+
+def _side(figure: Figure) -> int:
+    return square_side(figure.row.size) or 0
 
 
 def _extent(size: str) -> tuple[int, int]:
@@ -51,9 +47,8 @@ def _extent(size: str) -> tuple[int, int]:
 
 
 def ladder(found: Sequence[Figure]) -> Ranking:
-    """The speeds of single devices, with the data resident."""
-    resident = [f for f in select(found, metric=RESIDENT) if f.row.device != ALL_DEVICES]
-    return Ranking(resident, extent=_extent, busy=0.1)
+    """The speeds with the data resident."""
+    return Ranking(select(found, metric=RESIDENT), extent=_extent, busy=0.1)
 
 
 def _extended(ranking: Ranking) -> dict[str, str]:
@@ -62,24 +57,44 @@ def _extended(ranking: Ranking) -> dict[str, str]:
     return dict.fromkeys(("tuned", *borrowers), WITH_PTX) | {"openacc": "OpenACC"}
 
 
-def _outcome(race: Crossover) -> str:
+def _challengers(found: Sequence[Figure]) -> dict[Figure, Figure]:
+    """Devices' OpenMP figures with transfers at square sizes, each with the CPU's best there."""
+
+    def work(figure: Figure) -> tuple[str, str, str]:
+        return figure.row.hostname, figure.row.type, figure.row.size
+
+    on_host = (f for f in select(found, device_kind="host", metric=RESIDENT) if f.value > 0)
+    best = {key: fastest(same) for key, same in grouped(on_host, work).items()}
+    return {
+        figure: host
+        for figure in select(found, metric=WITH_TRANSFER, reference="")
+        if figure.row.device_kind != "host" and _side(figure) and (host := best.get(work(figure)))
+    }
+
+
+def _crossover(own: Sequence[Figure], hosts: Mapping[Figure, Figure]) -> str:
     """Ends the sentence "With transfers, the GPU ...", and claims no size that did not run."""
-    sizes, start = list(race.leads), race.wins_from
-    if start is None:
-        outcome = "does not beat" if race.leads[sizes[-1]] else "is level, within noise, with"
-        return f"{outcome} the CPU at n = {sizes[-1]}, the largest size that both ran"
-    if start == sizes[0]:
+    leads = {n: max(order(f, hosts[f]) for f in same) for n, same in grouped(own, _side).items()}
+    last_loss = max((n for n, lead in leads.items() if lead <= 0), default=0)
+    start = min((n for n in leads if n > last_loss), default=0)
+    if not start:
+        outcome = "does not beat" if leads[last_loss] else "is level, within noise, with"
+        return f"{outcome} the CPU at n = {last_loss}, the largest size that both ran"
+    if not last_loss:
         return f"beats the CPU from n = {start}, the smallest size that both ran"
-    below = sizes[sizes.index(start) - 1]
-    outcome = "not" if race.leads[below] else "level, within noise,"
-    return f"beats the CPU from n = {start} ({outcome} at {below})"
+    outcome = "not" if leads[last_loss] else "level, within noise,"
+    return f"beats the CPU from n = {start} ({outcome} at {last_loss})"
 
 
-def _wins(place: Place, races: Sequence[Crossover]) -> Iterator[str]:
-    alike = grouped((race for race in races if race.place == place), _outcome)
-    if parts := [f"in {listed(r.type for r in same)} the GPU {v}" for v, same in alike.items()]:
+def _wins(place: Place, hosts: Mapping[Figure, Figure]) -> Iterator[str]:
+    """Only a real GPU is set against the CPU."""
+    if place.kind != "gpu":
+        return
+    types = by_type(figure for figure in hosts if figure.place == place)
+    alike = grouped(types, lambda name: _crossover(types[name], hosts))
+    if parts := [f"in {listed(names)} the GPU {outcome}" for outcome, names in alike.items()]:
         yield f"With transfers, {'; '.join(parts)}."
-    elif place.kind == "gpu":
+    else:
         yield "This GPU shares no square size with the CPU, so the two are not compared."
 
 
@@ -140,7 +155,7 @@ def _size_panel(ranking: Ranking, own: list[Figure], on_hosts: Sequence[Figure])
         figures=list(filter(wanted, shown)),
         title=real_type,
         subtitle=where(place),
-        x=side_of,
+        x=_side,
         x_axis="n, for square matrices",
         x_text=lambda side: f"{side:.0f}",
         series=lambda f: charts.line_name(f) + " with transfers" * (f.row.metric == WITH_TRANSFER),
@@ -150,7 +165,7 @@ def _size_panel(ranking: Ranking, own: list[Figure], on_hosts: Sequence[Figure])
 
 
 def _against_size(ranking: Ranking, found: Sequence[Figure]) -> Chart:
-    square = [f for f in found if side_of(f) and f.row.device != ALL_DEVICES]
+    square = list(filter(_side, found))
     square = [figure for figure in square if _extent(figure.row.size)[0]] or square
     on_hosts = select(square, device_kind="host")
     panels = [_size_panel(ranking, own, on_hosts) for own in charts.panel_groups(square)]
@@ -166,7 +181,7 @@ def _shapes(ranking: Ranking) -> Chart:
     panels = [
         replace(charts.size_bars(ranking, shown, "shapes"), colour=charts.colour)
         for own in charts.panel_groups(ranking.found)
-        if (shown := [figure for figure in _contenders(ranking, own) if not side_of(figure)])
+        if (shown := [figure for figure in _contenders(ranking, own) if not _side(figure)])
     ]
     caption = "MxNxK, where A is M by K and B is K by N. Data is already on the device."
     return Chart("shapes", "Shapes that are not square", panels, caption)
@@ -183,12 +198,11 @@ def _size_cells(
         yield marked(text, Tone.GOOD) if rival is winner else text
 
 
-def _against_cpu(found: Sequence[Figure]) -> Iterator[Table]:
+def _against_cpu(hosts: Mapping[Figure, Figure]) -> Iterator[Table]:
     """At each square size: the CPU's best, and the device's best OpenMP variant with transfers."""
-    hosts = challengers(found)
-    rivals = [figure for figure in hosts if side_of(figure) > 1]
+    rivals = [figure for figure in hosts if _side(figure) > 1]
     for label, places in side_by_side(rivals):
-        own = sorted((figure for figure in rivals if figure.place in places), key=side_of)
+        own = sorted((figure for figure in rivals if figure.place in places), key=_side)
         names, types = ["CPU", *(place.config for place in places)], by_type(own)
         header = ["n", *headings([(name, real_type) for real_type in types for name in names])]
         rows = [
@@ -196,28 +210,27 @@ def _against_cpu(found: Sequence[Figure]) -> Iterator[Table]:
                 str(side),
                 *(c for t in types for c in _size_cells(select(same, type=t), places, hosts)),
             ]
-            for side, same in grouped(own, side_of).items()
+            for side, same in grouped(own, _side).items()
         ]
         title = f"The CPU beside {label} with transfers: best GFLOP/s"
         yield Table(title, header, rows, numeric=header)
 
 
 def section(rows: Sequence[Row]) -> Section:
-    found = figures_of("matmul", rows)
-    ranking, races = ladder(found), crossovers(found)
+    every = figures_of("matmul", rows)
+    found = [figure for figure in every if figure.row.device != ALL_DEVICES]
+    ranking, hosts = ladder(found), _challengers(found)
     extended = _extended(ranking)
     said = {
         place: [
-            Finding(place, text)
-            for text in (*verdicts(ranking, own, extended), *_wins(place, races))
+            Finding(place, t) for t in (*verdicts(ranking, own, extended), *_wins(place, hosts))
         ]
         for place, own in ranking.by_place.items()
         if ranking.leader(own)
     }
-    single = by_place(figure for figure in found if figure.row.device != ALL_DEVICES)
     leading = representatives(said)
     rest = [finding for place in said if place not in leading for finding in said[place]]
-    rest += _on_all_devices(found)
+    rest += _on_all_devices(every)
     caption = (
         "Every result was checked, and transfers are not timed. Slower variants run at a smaller "
         "n. Each share is of the library at the same n, where that n keeps the library busy."
@@ -228,11 +241,11 @@ def section(rows: Sequence[Row]) -> Section:
         findings=rest,
         display=Display.FOLDED,
         ranking=ranking,
-        terminal_tables=[*variant_tables(ranking, rows, most=0), *_against_cpu(found)],
+        terminal_tables=[*variant_tables(ranking, rows, most=0), *_against_cpu(hosts)],
         terminal_findings=[
             f for f in rest if f.place and (f.place.kind == "gpu" or f.place.device == ALL_DEVICES)
         ],
-        advice=costliest(each for own in single.values() for each in _copying(ranking, own)),
+        advice=[each for own in by_place(found).values() for each in _copying(ranking, own)],
         charts=[
             *charts.variants(ranking, "ladder", "OpenMP matmul ladder", caption),
             _against_size(ranking, found),

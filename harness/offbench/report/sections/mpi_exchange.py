@@ -12,7 +12,6 @@ from offbench.report.content import (
     Finding,
     Lines,
     Section,
-    costliest,
     findings_on,
     leading,
 )
@@ -89,7 +88,6 @@ def section(rows: Sequence[Row]) -> Section:
     summaries = findings_on(settings, _summary)
     warnings = findings_on(settings, lambda own: (joined(*a[1:]) for a in _slow_direct(own)))
     on_gpus = (own for own in settings if own[0].place.kind == "gpu")
-    advice = costliest(each for own in on_gpus for each in _slow_direct(own))
     shared = any(f.row.device_kind == "gpu" and sharing([f.row]) for f in found)
     caption = "Ranks that share a GPU cross no link between GPUs." if shared else ""
     charts = [
@@ -99,13 +97,11 @@ def section(rows: Sequence[Row]) -> Section:
             ("latency", "Time for one message, or for one halo exchange"),
         )
     ]
-    findings = [*warnings, *summaries, *_unaware(rows)]
-    headlines = [*leading(summaries), *leading(warnings)]
     return Section(
         "Messages between devices",
-        findings,
+        [*warnings, *summaries, *_unaware(rows)],
         charts,
-        headlines=headlines,
+        headlines=[*leading(summaries), *leading(warnings)],
         display=Display.FOLDED,
-        advice=advice,
+        advice=[each for own in on_gpus for each in _slow_direct(own)],
     )

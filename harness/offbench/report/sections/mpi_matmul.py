@@ -1,13 +1,12 @@
 """SUMMA: its speed and memory as ranks are added, what overlap hides, and a projection."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from offbench.analysis.cases import grouped, other_params
 from offbench.analysis.projection.ranks import has_own_gpus, sharing
 from offbench.analysis.sizes import size_label
 from offbench.findings import Figure, by_place_and, figures, select
-from offbench.findings.crossover import RESIDENT
 from offbench.findings.projection import inputs_of
 from offbench.report.content import Bars, Chart, Display, Section, Table, findings_on, leading
 from offbench.report.sections import projection
@@ -16,6 +15,7 @@ from offbench.words import counted, joined, number, percent
 
 BENCHMARKS = ("mpi-matmul",)
 PHASES = {"compute_time": "computing", "wait_time": "waiting"}
+MEMORY = "memory_per_rank"
 
 
 def _problem(figure: Figure) -> str:
@@ -40,7 +40,7 @@ def _overlapped(series: Sequence[Figure], metric: str) -> list[Figure]:
 
 
 def _speed(series: Sequence[Figure]) -> Iterator[str]:
-    speeds = _overlapped(series, RESIDENT)
+    speeds = _overlapped(series, "gflops")
     if not speeds:
         return
     subject = f"SUMMA in {_problem(series[0])}"
@@ -74,7 +74,7 @@ def _overlap(series: Sequence[Figure]) -> Iterator[str]:
 
 
 def _memory(series: Sequence[Figure]) -> Iterator[str]:
-    held = _overlapped(series, "memory_per_rank")
+    held = _overlapped(series, MEMORY)
     if len(held) > 1:
         first, last = held[0], held[-1]
         yield (
@@ -97,7 +97,7 @@ def _one_process(series: Sequence[Figure], alone: Mapping[object, list[Figure]])
         yield f"One process with {devices} (“multi-device”) runs at {speed} GFLOP/s."
 
 
-def _bars(series: Sequence[Figure], *metrics: str) -> Bars:
+def _bars(series: Sequence[Figure], metrics: Collection[str]) -> Bars:
     shared = sharing(figure.row for figure in series)
     return Bars(
         figures=[figure for figure in series if figure.row.metric in metrics],
@@ -123,32 +123,24 @@ def section(rows: Sequence[Row]) -> Section:
     found = figures(rows)
     ordered = sorted(select(found, benchmark="mpi-matmul"), key=lambda figure: figure.row.ranks)
     everything = by_place_and(ordered, _problem)
-    alone = grouped(select(found, variant="multi-device", metric=RESIDENT), _product)
+    alone = grouped(select(found, variant="multi-device", metric="gflops"), _product)
 
     def in_full(series: Sequence[Figure]) -> Iterator[str]:
         for speed in _speed(series):
             yield joined(speed, *_overlap(series), *_memory(series), *_one_process(series, alone))
 
-    said, headlines = findings_on(everything, in_full), findings_on(everything, _speed)
-    charts = [
-        Chart(f"mpi-matmul-{name}", title, [_bars(own, *metrics) for own in everything], caption)
-        for name, title, metrics, caption in (
-            ("speed", "Speed of all ranks together", [RESIDENT], ""),
-            ("time", "Computing and waiting", [*PHASES], "On the rank that computed longest."),
-            (
-                "memory",
-                "Memory added to each rank",
-                ["memory_per_rank"],
-                "What the case added, at most.",
-            ),
-        )
-    ]
-    tables = _projection(found)
+    def chart(name: str, title: str, metrics: Collection[str], caption: str = "") -> Chart:
+        return Chart(f"mpi-matmul-{name}", title, [_bars(s, metrics) for s in everything], caption)
+
     return Section(
         "Matrix multiplication over MPI",
-        said,
-        charts,
-        tables,
-        leading(headlines),
+        findings=findings_on(everything, in_full),
+        charts=[
+            chart("speed", "Speed of all ranks together", ["gflops"]),
+            chart("time", "Computing and waiting", PHASES, "On the rank that computed longest."),
+            chart("memory", "Memory added to each rank", [MEMORY], "What the case added, at most."),
+        ],
+        tables=_projection(found),
+        headlines=leading(findings_on(everything, _speed)),
         display=Display.FOLDED,
     )

@@ -5,17 +5,7 @@ from collections.abc import Iterator, Sequence
 from offbench.analysis.cases import Place, grouped
 from offbench.findings import Figure, by_place, figures_of, order, select
 from offbench.findings.ranking import Ranking
-from offbench.report.content import (
-    BLUE,
-    GREY,
-    Advice,
-    Bars,
-    Chart,
-    Display,
-    Finding,
-    Section,
-    costliest,
-)
+from offbench.report.content import BLUE, GREY, Advice, Bars, Chart, Display, Finding, Section
 from offbench.results.row import Row
 from offbench.words import joined, listed, number, sentence, times_text
 
@@ -124,5 +114,5 @@ def section(rows: Sequence[Row]) -> Section:
         "From the start of the construct until the host knows that it has ended.",
     )
     findings = [Finding(place, _finding(costs)) for place, costs in places.items()]
-    advice = costliest(each for pair in places.items() for each in _advice(*pair))
+    advice = [each for pair in places.items() for each in _advice(*pair)]
     return Section("Fixed costs", findings, [chart], display=Display.FOLDED, advice=advice)

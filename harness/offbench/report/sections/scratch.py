@@ -13,9 +13,9 @@ from offbench.report.content import (
     Lines,
     Question,
     Section,
-    costliest,
     findings_on,
 )
+from offbench.report.sections.footprint import is_card_total
 from offbench.results.row import Row
 from offbench.words import joined, number, percent
 
@@ -70,14 +70,13 @@ def _finding(own: Sequence[Figure]) -> str:
     held = _beside(greedy, own, greedy.row.variant, "held_mib")
     kept = f", and {held.value:,.0f} MiB stays held afterwards" if held else ""
     remedy = "" if greedy.row.variant == REMEDY else _remedy(greedy, own)
-    shared = " These are the card's totals." if "card's total" in greedy.row.note else ""
+    shared = " These are the card's totals." if is_card_total(greedy) else ""
     return f"{opening} takes {greedy.value:,.0f} MiB of device memory{kept}.{remedy}{shared}"
 
 
 def _on_gpus(found: Sequence[Figure], metric: str) -> list[Figure]:
     """Where the figure is this process's own."""
-    own = select(found, metric=metric, device_kind="gpu")
-    return [figure for figure in own if "card's total" not in figure.row.note]
+    return [f for f in select(found, metric=metric, device_kind="gpu") if not is_card_total(f)]
 
 
 def _named(figure: Figure) -> str:
@@ -86,7 +85,6 @@ def _named(figure: Figure) -> str:
 
 
 def _advice(same: Sequence[Figure]) -> Iterator[Advice]:
-    """Of figures for the same work."""
     for greedy in _on_gpus(same, "device_mib"):
         lean = _beside(greedy, same, REMEDY, "device_mib")
         is_on_stacks = greedy.row.variant in ON_STACKS
@@ -150,12 +148,11 @@ def _against_length(own: Sequence[Figure]) -> list[Lines]:
 def section(rows: Sequence[Row]) -> Section:
     found = list(filter(_length, figures_of("scratch", rows)))
     groups = by_place_and(found, _work)
-    alike = by_place_and(found, lambda figure: (_work(figure), _length(figure)))
     return Section(
         "Private scratch arrays",
         findings=findings_on(by_place(found).values(), lambda own: [_finding(own)]),
         display=Display.FOLDED,
-        advice=costliest(each for same in alike for each in _advice(same)),
+        advice=[each for group in groups for each in _advice(group)],
         answers={Question.FREEING: _freeing(found)},
         charts=[
             Chart(

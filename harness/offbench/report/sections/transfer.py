@@ -18,7 +18,6 @@ from offbench.report.content import (
     Lines,
     Question,
     Section,
-    costliest,
     findings_on,
     leading,
 )
@@ -72,18 +71,6 @@ def _best_send(own: Sequence[Figure], kind: str) -> Iterator[str]:
         said = f"{bytes_text(size_of(best))} of {kind} memory at up to {number(best.value)} GB/s"
         beside = beside_reference(copies, best) * (kind == "pinned")
         yield joined(said, best.row.params, beside and f"({beside}'s own copy)")
-
-
-def _bandwidth(own: Sequence[Figure]) -> Iterator[str]:
-    if speeds := [*_best_send(own, "pageable"), *_best_send(own, "pinned")]:
-        yield f"OpenMP sends {listed(speeds)}"
-
-
-def _latency(own: Sequence[Figure]) -> Iterator[str]:
-    sent = select(_latencies(own), metric="h2d_us", reference="")
-    if quickest := min(sent, key=lambda figure: figure.value, default=None):
-        size = bytes_text(size_of(quickest))
-        yield f"sending {size} takes {number(quickest.value)} µs at best"
 
 
 def _jobs(own: Sequence[Figure]) -> Iterator[str]:
@@ -151,14 +138,15 @@ def _answer(each: Sequence[dict[str, Figure]]) -> str:
     )
 
 
-def _trait(place: Place, unpinned: Collection[Place]) -> Iterator[str]:
-    if place in unpinned:
+def _clauses(own: Sequence[Figure], unpinned: Collection[Place]) -> Iterator[str]:
+    if speeds := [*_best_send(own, "pageable"), *_best_send(own, "pinned")]:
+        yield f"OpenMP sends {listed(speeds)}"
+    yield from _jobs(own)
+    if sent := select(_latencies(own), metric="h2d_us", reference=""):
+        quickest = min(figure.value for figure in sent)
+        yield f"sending {bytes_text(size_of(sent[0]))} takes {number(quickest)} µs at best"
+    if own[0].place in unpinned:
         yield "the allocator trait omp_atk_pinned is accepted, but pins nothing"
-
-
-def _findings(own: Sequence[Figure], unpinned: Collection[Place]) -> Iterator[str]:
-    said = [*_bandwidth(own), *_jobs(own), *_latency(own), *_trait(own[0].place, unpinned)]
-    return map(sentence, said)
 
 
 def _bandwidth_panel(own: Sequence[Figure], direction: str) -> Lines:
@@ -214,7 +202,7 @@ def section(rows: Sequence[Row]) -> Section:
     ]
     asked = (row for row in rows if row.variant == "update-trait")
     unpinned = {place_of(row) for row in asked if "the driver says" in row.note}
-    findings = findings_on(places, lambda own: _findings(own, unpinned))
+    findings = findings_on(places, lambda own: map(sentence, _clauses(own, unpinned)))
     jobs = list(map(_plain_jobs, places))
     return Section(
         "Transfers",
@@ -222,6 +210,6 @@ def section(rows: Sequence[Row]) -> Section:
         charts,
         headlines=leading(findings, 2),
         display=Display.FOLDED,
-        advice=costliest(each for own in jobs for each in _advice(own)),
+        advice=[each for own in jobs for each in _advice(own)],
         answers={Question.HOST_MEMORY: _answer(jobs)},
     )
