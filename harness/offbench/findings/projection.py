@@ -2,7 +2,7 @@
 
 import bisect
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from offbench.analysis.cases import ALL_DEVICES
@@ -17,32 +17,29 @@ _STEPS = 2**40  # in this many steps of equal ratio.
 
 
 @dataclass(frozen=True)
-class Input:
-    value: float
-    source: Figure | None = None  # None where the user gave the value
-
-
-@dataclass(frozen=True)
 class Inputs:
-    """In GFLOP/s, microseconds and GB/s. What is missing, but the kernel, costs nothing."""
+    """`gflops`, `latency` in microseconds, and `bandwidth` and `memory` in GB/s, where known."""
 
-    gflops: Input | None
-    latency: Input | None
-    bandwidth: Input | None
-    memory: Input | None
-    no_link: str = ""  # why the messages that were measured are no link's
-    is_of_a_cpu: bool = False
+    values: Mapping[str, float]
+    sources: Mapping[str, Figure]  # of those that were measured, and not given by the user
+    no_link: str  # why the messages that were measured are no link's
+
+    @property
+    def link_lacks(self) -> list[str]:
+        return [name for name in ("latency", "bandwidth") if name not in self.values]
 
     def machine(self) -> Machine | None:
-        if not self.gflops:
+        """None without a kernel's speed. Whatever else is missing costs nothing."""
+        if "gflops" not in self.values:
             return None
-        link, memory = (i.value * 1e9 if i else math.inf for i in (self.bandwidth, self.memory))
-        latency = self.latency.value / 1e6 if self.latency else 0
-        return Machine(self.gflops.value * 1e9, latency, link, memory)
+        link, memory = (self.values.get(name, math.inf) * 1e9 for name in ("bandwidth", "memory"))
+        latency = self.values.get("latency", 0) / 1e6
+        return Machine(self.values["gflops"] * 1e9, latency, link, memory)
 
-
-def _measured(figure: Figure | None) -> Input | None:
-    return Input(figure.value, figure) if figure else None
+    def given(self, values: Mapping[str, float]) -> "Inputs":
+        """With the user's values in place of the measured ones."""
+        sources = {name: figure for name, figure in self.sources.items() if name not in values}
+        return Inputs({**self.values, **values}, sources, self.no_link)
 
 
 def _kernel(found: Sequence[Figure], real_type: str) -> Figure | None:
@@ -86,16 +83,15 @@ def inputs_of(
     own = select(usable, device_kind="gpu") or usable
     exchanges = select(own, benchmark="mpi-exchange")
     latency, bandwidth = _link([f for f in exchanges if not _shares_a_gpu(f)], variants)
-    memory = fastest(select(own, benchmark="stream", variant="add", unit="GB/s"))
-    kernel = _kernel(own, real_type)
-    return Inputs(
-        gflops=_measured(kernel),
-        latency=_measured(latency),
-        bandwidth=_measured(bandwidth),
-        memory=_measured(memory),
-        no_link=sharing(f.row for f in exchanges if _shares_a_gpu(f)),
-        is_of_a_cpu=bool(kernel and kernel.place.kind != "gpu"),
-    )
+    named = {
+        "gflops": _kernel(own, real_type),
+        "latency": latency,
+        "bandwidth": bandwidth,
+        "memory": fastest(select(own, benchmark="stream", variant="add", unit="GB/s")),
+    }
+    sources = {name: figure for name, figure in named.items() if figure}
+    values = {name: figure.value for name, figure in sources.items()}
+    return Inputs(values, sources, sharing(f.row for f in exchanges if _shares_a_gpu(f)))
 
 
 def link_needed(shape: Shape, real_type: str, gpus: int, machine: Machine) -> float:

@@ -7,7 +7,7 @@ and cut cells to fit a CI log's 80 columns.
 import io
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from rich.cells import cell_len
@@ -53,21 +53,17 @@ class Terminal:
         for block in document:
             match block:
                 case Heading(text, level):
-                    yield self.heading(text, level)
+                    style = "bold underline" if level == 1 else "bold"
+                    yield self._styled(printable(text), style) + "\n\n"
                 case Paragraph(text, title):
-                    yield self._title(title) + self.paragraph(text)
+                    body = self._filled(text) if self._wraps else self._line(text) + "\n"
+                    yield self._filled(title, "bold") + body + "\n"
                 case Items(title, entries) if entries:
-                    yield self._title(title) + "".join(self._entries(entries)) + "\n"
+                    yield self._filled(title, "bold") + "".join(self._entries(entries)) + "\n"
                 case Table() if block.rows:
-                    yield self._title(block.title)
+                    yield self._filled(block.title, "bold")
                     yield from self._table(block)
                     yield self._filled(block.caption, "dim") + "\n"
-
-    def heading(self, text: str, level: int) -> str:
-        return self._styled(printable(text), "bold underline" if level == 1 else "bold") + "\n\n"
-
-    def paragraph(self, text: str) -> str:
-        return (self._filled(text) if self._wraps else self._line(text) + "\n") + "\n"
 
     def _styled(self, text: str, style: str) -> str:
         return Style.parse(style).render(text) if self._has_colour and style else text
@@ -88,9 +84,6 @@ class Terminal:
     def _filled(self, text: str, style: str = "") -> str:
         lines = self._wrapped(text, self._width) if text else []
         return "".join(self._styled(line, style) + "\n" for line in lines)
-
-    def _title(self, title: str) -> str:
-        return self._filled(title, "bold")
 
     def _entries(self, entries: Sequence[tuple[str, str]]) -> Iterator[str]:
         widths = [cell_len(printable(label)) for label, _ in entries]
@@ -148,28 +141,17 @@ class Terminal:
             for name, cells, width in zip(names, columns, widths, strict=True)
         ]
         indent, style = ("", "bold") if table.title else (_GAP, "dim")
-        rule = ("-" if self._console.options.ascii_only else "─") * min(
-            widths[0] + rest, self._width
-        )
+        dash = "-" if self._console.options.ascii_only else "─"
         for number, cells in enumerate(zip(*padded, strict=True), 1):
             line = (indent + _GAP.join(cells)).rstrip()
             yield self._styled(line, style if number <= depth else "") + "\n"
             if number == depth and table.title:
-                yield rule + "\n"
+                yield dash * min(widths[0] + rest, self._width) + "\n"
 
 
 def terminal(*, stderr: bool = False) -> Terminal:
     """For standard output or error, in colour where that is wanted."""
     return Terminal(Console(stderr=stderr))
-
-
-def table(
-    page: Terminal,
-    header: Sequence[str],
-    rows: Iterable[Sequence[str]],
-    numeric: Collection[str] = (),
-) -> Iterator[str]:
-    return page.render([Table("", header, list(rows), numeric=numeric)])
 
 
 def _escaped(text: str) -> str:

@@ -1,6 +1,7 @@
 """What documents are made of: blocks of text, tables, charts, findings and the report's sections.
 
-Every string here is plain text, never markup. `offbench.output` renders them.
+Every string here is plain text, never markup. `offbench.output` renders them. The names that are
+imported `as` themselves are those that the manual offers to a user's section.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -8,7 +9,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
-from offbench.analysis.cases import Place, grouped, kind_rank, where
+from offbench.analysis.cases import Place, grouped, kind_rank
+from offbench.analysis.cases import where as where
 from offbench.analysis.peaks import is_past_peak
 from offbench.findings import Figure, size_of
 from offbench.findings import by_place as by_place

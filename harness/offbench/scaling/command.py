@@ -1,17 +1,16 @@
 """`offbench scaling`."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from offbench.analysis.projection import model
 from offbench.analysis.sizes import dimensions, size_label
 from offbench.errors import UsageError
 from offbench.findings import figures
-from offbench.findings.projection import AS_IN_MPI_MATMUL, Input, Inputs, inputs_of
+from offbench.findings.projection import AS_IN_MPI_MATMUL, inputs_of
 from offbench.report.content import Block, Items, Paragraph
 from offbench.report.sections import projection
+from offbench.words import listed
 
 FIGURES = {
     "gflops": "one GPU's kernel speed, in GFLOP/s",
@@ -57,42 +56,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
 
 
-def _inputs(args: argparse.Namespace) -> Inputs:
-    from offbench.analysis.runs import read
-
-    found = figures([row for run in args.runs for row in read(run).rows])
-    measured = inputs_of(found, args.type, [args.variant] if args.variant else AS_IN_MPI_MATMUL)
-    given = {name: getattr(args, name) for name in FIGURES}
-    inputs = replace(measured, is_of_a_cpu=measured.is_of_a_cpu and not args.gflops)
-    replaced: dict[str, Any] = {k: Input(v) for k, v in given.items() if v}
-    return replace(inputs, **replaced)
-
-
-def _refusal(inputs: Inputs, args: argparse.Namespace) -> UsageError:
-    variant = args.variant or " or ".join(AS_IN_MPI_MATMUL)
-    rows = {
-        "gflops": f"matmul in {args.type}",
-        "latency": f"mpi-exchange's {variant} pair",
-        "bandwidth": f"mpi-exchange's {variant} pair",
-    }
-    needed = ["gflops"] if inputs.no_link else rows
-    missing = [name for name in needed if not getattr(inputs, name)]
+def _refusal(missing: list[str], args: argparse.Namespace) -> UsageError:
+    link = f"mpi-exchange's {args.variant or ' or '.join(AS_IN_MPI_MATMUL)} pair"
+    rows = listed(f"matmul in {args.type}" if name == "gflops" else link for name in missing)
     return UsageError(
-        f"the model needs ok rows of {' and '.join(dict.fromkeys(rows[name] for name in missing))}"
-        f", and found none. Name a run that has them, or give --{', --'.join(missing)}."
+        f"the model needs ok rows of {rows}, and found none. "
+        f"Name a run that has them, or give --{', --'.join(missing)}."
     )
 
 
 def main(args: argparse.Namespace) -> int:
+    from offbench.analysis.runs import read
     from offbench.output.text import terminal
 
-    inputs = _inputs(args)
-    machine = inputs.machine()
-    if not machine or not (inputs.no_link or (inputs.latency and inputs.bandwidth)):
-        raise _refusal(inputs, args)
+    found = figures([row for run in args.runs for row in read(run).rows])
+    measured = inputs_of(found, args.type, [args.variant] if args.variant else AS_IN_MPI_MATMUL)
+    inputs = measured.given({name: value for name in FIGURES if (value := getattr(args, name))})
+    # Where ranks shared a GPU, the table says what link they would need, so none has to be known.
+    machine, missing = inputs.machine(), [] if inputs.no_link else inputs.link_lacks
+    if not machine or missing:
+        raise _refusal(missing if machine else ["gflops", *missing], args)
     size = size_label("x".join(map(str, args.size)))
     title = f"PROJECTION, not a measurement: SUMMA at {size} in {args.type}, from"
-    table = projection.speeds_table if inputs.bandwidth else projection.links_table
+    table = projection.speeds_table if "bandwidth" in inputs.values else projection.links_table
     document: list[Block] = [
         Items(title, [("-", source) for source in projection.sources(inputs)]),
         table(args.size, args.type, machine),

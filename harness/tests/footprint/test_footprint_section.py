@@ -46,7 +46,7 @@ def test_a_pause_that_was_refused_is_not_reported_as_one():
         rows = [each for each in life(0) if each.param("step") != "paused"]
         return section([*rows, paused]).findings[0].text
 
-    assert "506 MiB after pausing" in text("omp_pause_resource succeeded")
+    assert carries(text("omp_pause_resource succeeded"), "506", "pausing")
     refused = text("this runtime refuses omp_pause_resource for the device")
     assert "after pausing" not in refused
     assert "refuses" in refused

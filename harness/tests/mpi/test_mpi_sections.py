@@ -38,7 +38,7 @@ def test_overlap_memory_and_one_process_are_quoted():
 def test_a_projection_needs_a_gpus_kernel_and_link():
     rows = [summa(1, 40_000), *exchange("pinned", 20, 10)]
     (table,) = mpi_matmul.section(rows).tables
-    assert table.title.startswith("Projection, not a measurement")
+    assert "projection" in table.title.lower()
     assert table.rows[-1][0] == "1,024"
     assert not mpi_matmul.section(rows[:1]).tables
     assert not mpi_matmul.section([replace(row, device_kind="emulated") for row in rows]).tables

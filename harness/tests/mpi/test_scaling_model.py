@@ -61,13 +61,15 @@ def test_the_command_labels_the_projection_and_its_sources(tmp_path, capsys):
     text = capsys.readouterr().out
     assert text.startswith("PROJECTION")
     assert carries(text, "no latency", "share")
-    assert "bandwidth 25.0 GB/s (given)" in text
+    assert any(carries(line, "bandwidth", "25.0", "given") for line in text.splitlines())
     assert ["1", "1x1", "40.0", "100.0%", "100.0%", "100.0%"] in map(str.split, text.splitlines())
 
 
 def test_the_command_names_what_is_missing(capsys):
     assert cli.main(["scaling", "--gflops", "100"]) == 2
-    assert "--latency, --bandwidth" in capsys.readouterr().err
+    assert re.findall(r"--\w+", capsys.readouterr().err) == ["--latency", "--bandwidth"]
+    assert cli.main(["scaling", "--latency", "1"]) == 2
+    assert re.findall(r"--\w+", capsys.readouterr().err) == ["--gflops", "--bandwidth"]
 
 
 def scaling(tmp_path, capsys, rows, *flags):
@@ -87,9 +89,9 @@ def test_ranks_that_may_share_a_gpu_give_no_link(tmp_path, capsys, params):
 
 def test_a_slower_link_between_gpus_is_taken_before_a_faster_copy_within_one():
     rows = [summa(1, 40_000), *exchange("pinned", 5, 300, "gpus=1"), *exchange("staged", 30, 2)]
-    assert inputs_of(figures(rows), "f64").bandwidth.value == pytest.approx(2)
+    assert inputs_of(figures(rows), "f64").values["bandwidth"] == pytest.approx(2)
     rows = [summa(1, 40_000), *exchange("pinned", 5, 9, "nodes=2")]
-    assert inputs_of(figures(rows), "f64").bandwidth.value == pytest.approx(9)
+    assert inputs_of(figures(rows), "f64").values["bandwidth"] == pytest.approx(9)
 
 
 def test_the_link_that_the_verdict_asks_for_is_just_enough(tmp_path, capsys):
@@ -97,8 +99,9 @@ def test_the_link_that_the_verdict_asks_for_is_just_enough(tmp_path, capsys):
         rows = [summa(1, 40_000), *exchange("pinned", 5, bandwidth)]
         return scaling(tmp_path, capsys, rows).splitlines()[-1]
 
-    needed = float(re.search(r"^Verdict: One large GPU: .* need ([\d.]+) GB/s", verdict(1))[1])
-    assert "would need" in verdict(0.98 * needed)
+    needed = float(re.search(r"([\d.]+) GB/s", verdict(1))[1])
+    assert "GB/s" in verdict(0.98 * needed)
+    assert "GB/s" not in verdict(1.003 * needed)
     assert carries(verdict(1.003 * needed), "close", "4 GPUs", "80%")
 
 
@@ -111,5 +114,5 @@ def test_no_link_is_asked_for_where_none_would_do(tmp_path, capsys):
 
 def test_a_cpus_speed_gives_no_verdict_on_gpus(tmp_path, capsys):
     rows = [summa(1, 40, device_kind="emulated"), *exchange("staged", 5, 9, device_kind="emulated")]
-    assert "Verdict: None for GPUs" in scaling(tmp_path, capsys, rows)
-    assert "Verdict: One large" in scaling(tmp_path, capsys, rows, "--gflops", "40000")
+    assert carries(scaling(tmp_path, capsys, rows).splitlines()[-1], "CPU", "--gflops")
+    assert "4 GPUs" in scaling(tmp_path, capsys, rows, "--gflops", "40000").splitlines()[-1]

@@ -121,7 +121,7 @@ def test_a_fallback_is_not_shown_as_a_gpu(tmp_path):
 @pytest.mark.parametrize("description", [{"finished": None}, {"finished": "2030-01-01"}, None])
 def test_only_a_run_that_was_cut_short_says_so(tmp_path, description):
     page = page_of(tmp_path, [row(benchmark="novel")], description)
-    assert ("has not finished" in page.text["findings"]) == (description == {"finished": None})
+    assert ("--resume" in page.text["findings"]) == (description == {"finished": None})
 
 
 def test_a_case_that_was_ever_wrong_shows_no_value(tmp_path):

@@ -83,6 +83,6 @@ def test_a_share_is_never_drawn_on_a_logarithmic_scale():
 def test_the_values_that_stay_are_each_variants_largest(monkeypatch):
     monkeypatch.setattr(appendix, "MOST_VALUES", 2)
     rows = [row(name, n=n) for name in "ab" for n in (8, 64, 16)]
-    (table,) = report_of([results_of("run", rows, {})]).values()
+    (table,) = appendix.values(report_of([results_of("run", rows, {})]).found)
     assert [line[:2] for line in table.rows] == [["a", "f32, n = 64"], ["b", "f32, n = 64"]]
     assert carries(table.caption, "2", "6")

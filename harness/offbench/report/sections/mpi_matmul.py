@@ -110,8 +110,7 @@ def _bars(series: Sequence[Figure], metrics: Collection[str]) -> Bars:
 
 def _projection(found: Sequence[Figure]) -> list[Table]:
     inputs = inputs_of(select(found, device_kind="gpu"), "f64")
-    machine = inputs.machine()
-    if not (machine and inputs.latency and inputs.bandwidth):
+    if not (machine := inputs.machine()) or inputs.link_lacks:
         return []
     table = projection.speeds_table((projection.SIDE,) * 3, "f64", machine)
     title = f"Projection, not a measurement: SUMMA in f64 at n = {projection.SIDE}"

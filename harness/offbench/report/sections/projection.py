@@ -13,6 +13,7 @@ from offbench.words import joined, number, percent
 
 SIDE = 32768  # in f64, the three matrices take 24 GiB, which one large GPU holds
 SEVERAL = 4  # the small GPUs that the verdict sets against a large one
+UNITS = {"gflops": "GFLOP/s", "latency": "us", "bandwidth": "GB/s", "memory": "GB/s"}
 
 
 def _source(figure: Figure | None) -> str:
@@ -25,18 +26,15 @@ def _source(figure: Figure | None) -> str:
 
 def sources(inputs: Inputs) -> list[str]:
     """Each input with where it came from, and why any is missing."""
-    named = (
-        ("kernel", inputs.gflops, "GFLOP/s"),
-        ("latency", inputs.latency, "us"),
-        ("bandwidth", inputs.bandwidth, "GB/s"),
-        ("memory", inputs.memory, "GB/s"),
-    )
-    known = [
-        f"{name} {number(i.value)} {unit} ({_source(i.source)})" for name, i, unit in named if i
+    said = [
+        f"{name.replace('gflops', 'kernel')} {number(value)} {unit} "
+        f"({_source(inputs.sources.get(name))})"
+        for name, unit in UNITS.items()
+        if (value := inputs.values.get(name))
     ]
-    lacking = [name for name, i, _ in named[1:3] if not i]
-    unknown = f"no {' or '.join(lacking)}: {inputs.no_link}, so their messages crossed no link"
-    return known + [unknown] * bool(lacking and inputs.no_link)
+    if inputs.no_link and (lacks := " or ".join(inputs.link_lacks)):
+        said.append(f"no {lacks}: {inputs.no_link}, so their messages crossed no link")
+    return said
 
 
 def speeds_table(shape: model.Shape, real_type: str, machine: model.Machine) -> Table:
@@ -82,12 +80,12 @@ def verdict(shape: model.Shape, real_type: str, inputs: Inputs) -> str:
     """One large GPU or several small ones? Empty without a kernel's speed."""
     if not (machine := inputs.machine()):
         return ""
-    if inputs.is_of_a_cpu:
+    if (kernel := inputs.sources.get("gflops")) and kernel.place.kind != "gpu":
         return "None for GPUs, since the kernel's speed is a CPU's. Give --gflops, or a GPU's run."
     small = f"{SEVERAL} GPUs of a quarter the size"
     needed = link_needed(shape, real_type, SEVERAL, machine)
     share = model.project(shape, real_type, SEVERAL, machine).as_parts
-    if inputs.bandwidth:
+    if "bandwidth" in inputs.values:
         reach = f"over this link, {small} reach {percent(share)} of its speed"
         if share >= NEARLY:
             return f"One large GPU is faster, but several come close: {reach}."

@@ -5,7 +5,7 @@ from functools import partial
 
 from offbench.analysis.cases import grouped, representatives
 from offbench.analysis.programs import DEVICE_TIME, STANDARD, TUNED, Declared
-from offbench.findings import by_place, figures
+from offbench.findings import figures
 from offbench.findings.ranking import Ranking
 from offbench.report.content import Chart, Display, Finding, Section, findings_on, past_peak_warning
 from offbench.report.sections.generic import charts
@@ -54,11 +54,11 @@ def section(benchmark: str, declared: Declared, rows: Sequence[Row]) -> Section:
         roles.get(TUNED, ()) if is_shipped and STANDARD in roles else (), WITH_PTX
     )
     said = [
-        findings_on(by_place(each.found).values(), partial(verdicts, each, extended=extended))
+        findings_on(each.by_place.values(), partial(verdicts, each, extended=extended))
         for each in every
     ]
     doubts = past_peak_warning(figure.row for each in every for figure in each.found)
-    leading = representatives(by_place(every[0].found))
+    leading = representatives(every[0].by_place)
     return Section(
         benchmark,
         findings=[*(Finding(None, text) for text in doubts), *(f for own in said for f in own)],
