@@ -24,9 +24,14 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
     """The items of each key, in order of first appearance."""
+    return collected((key(item), item) for item in items)
+
+
+def collected(pairs: Iterable[tuple[_Key, _Item]]) -> dict[_Key, list[_Item]]:
+    """As `grouped`, for items that come with their keys."""
     groups: dict[_Key, list[_Item]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
+    for key, item in pairs:
+        groups[key].append(item)
     return dict(groups)
 
 
@@ -46,6 +51,10 @@ class Case(NamedTuple):
     ranks: int
     metric: str
 
+    @property
+    def without_metric(self) -> "Case":
+        return self._replace(metric="")
+
 
 class Place(NamedTuple):
     """What built a case and where it ran: one device, or the host, under one build on one node."""
@@ -62,6 +71,11 @@ class Place(NamedTuple):
     def family(self) -> str:
         """The config, by a name that outlasts its compiler's version."""
         return family_of(self.config)
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """Its fields, under the names that the CSV gives them."""
+        return dict(zip(PLACE_COLUMNS, self, strict=True))
 
     @property
     def is_gcc(self) -> bool:
@@ -100,7 +114,7 @@ def case_of(row: Row) -> Case:
 
 def case_key(row: Row) -> Case:
     """The same for every metric of a case."""
-    return case_of(row)._replace(metric="")
+    return case_of(row).without_metric
 
 
 @functools.cache
@@ -122,7 +136,7 @@ def _fits(partial: Place, full: Place) -> bool:
 
 
 def locate(rows: Sequence[Row]) -> list[tuple[Place, Row]]:
-    """Each row with its place. A failure says little, so it takes a working place that fits it."""
+    """Each row with its place. A failed row has empty columns, which a working row fills in."""
     examples = {_ORIGIN(row): row for row in rows}
     found = {key: place_of(row) for key, row in examples.items()}
     nearby: defaultdict[tuple[str, str, str], list[tuple[str, Place]]] = defaultdict(list)
@@ -140,8 +154,7 @@ def locate(rows: Sequence[Row]) -> list[tuple[Place, Row]]:
 
 def experiments(rows: Sequence[Row]) -> list[list[Row]]:
     """The rows of each case in each place: all of its metrics and launches."""
-    groups = grouped(locate(rows), lambda pair: (pair[0], case_key(pair[1])))
-    return [[row for _, row in group] for group in groups.values()]
+    return list(collected(((place, case_key(row)), row) for place, row in locate(rows)).values())
 
 
 def cases_with(rows: Sequence[Row], statuses: Sequence[str]) -> list[Row]:
@@ -170,6 +183,19 @@ def representatives(among: Collection[Place]) -> list[Place]:
     leading = [place for place in among if place.kind == "gpu"] or among
     alike = grouped(leading, lambda p: (p.hostname, p.config, p.kind, p.name))
     return [same[0] for same in alike.values()]
+
+
+def telling_fields(among: Collection[Place], label: Callable[[Place], object]) -> list[str]:
+    """The fields that must be added to `label` to tell these places apart."""
+
+    def distinct(names: Sequence[str]) -> int:
+        return len({(label(place), *(getattr(place, name) for name in names)) for place in among})
+
+    fields: list[str] = []
+    for name in ("hostname", "compiler", "flags", "name"):
+        if distinct([*fields, name]) > distinct(fields):
+            fields.append(name)
+    return fields
 
 
 def where(place: Place) -> str:

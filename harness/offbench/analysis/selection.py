@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from offbench.analysis.cases import PLACE_COLUMNS, Case, Place, grouped
+from offbench.analysis.cases import PLACE_COLUMNS, Case, Place, collected
 from offbench.analysis.sizes import short_size
 from offbench.errors import UsageError
 from offbench.results.row import Row
@@ -54,7 +54,7 @@ class Selection:
 
     def takes_place(self, place: Place) -> bool:
         """Likewise a failure with no kind of device."""
-        return self._takes(zip(PLACE_COLUMNS, place, strict=True), () if place.kind else ("",))
+        return self._takes(place.columns.items(), () if place.kind else ("",))
 
     def in_places(self, located: Sequence[tuple[Place, Row]]) -> list[tuple[Place, Row]]:
         taken = set(filter(self.takes_place, {place for place, _ in located}))
@@ -95,5 +95,4 @@ def add_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def asked_for(args: argparse.Namespace) -> Selection:
-    columns = grouped(args.only or [], lambda pair: pair[0])
-    return Selection({column: [value for _, value in own] for column, own in columns.items()})
+    return Selection(collected(args.only or []))

@@ -1,16 +1,17 @@
 """Sorting rows into series: the launches of one case and metric, from one build on one device."""
 
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from offbench.analysis.cases import Case, Place, case_of, grouped
+from offbench.analysis.cases import Case, Place, case_of, grouped, locate
+from offbench.analysis.selection import Selection
 from offbench.results.row import Row
 
 
 @dataclass(slots=True)
 class Series:
-    """One side of a case. `status` is `ok` only if every launch was."""
+    """The launches of one case in one place. `status` is `ok` only if every launch was."""
 
     place: Place
     rows: list[Row]
@@ -91,3 +92,11 @@ def summarise(place: Place, rows: list[Row]) -> Series:
     rows = _without_copies(rows)
     values = [row.value for row in rows if row.value is not None]
     return Series(place, rows, "ok", "", values, statistics.median(values))
+
+
+def series_in(rows: Sequence[Row], only: Selection) -> Iterator[tuple[Case, Series]]:
+    cases = by_case_and_place(only.in_places(locate(rows)))
+    spread_failures(cases)
+    for case, places in cases.items():
+        if only.takes_case(case):
+            yield from ((case, summarise(place, own)) for place, own in places.items())

@@ -14,7 +14,7 @@ from offbench.analysis.series import Series, by_case_and_place, spread_failures,
 from offbench.analysis.stats import Estimate, Measurement, estimate_ratios
 from offbench.analysis.threshold import DEFAULT_THRESHOLD, LARGE_CHANGE
 from offbench.compare.controls import Control, Pair, control_of, shared_with_case
-from offbench.compare.pairing import Matcher
+from offbench.compare.pairing import matcher
 from offbench.results.row import Row
 from offbench.words import joined
 
@@ -73,24 +73,31 @@ class Result:
         return self.base.place if self.base else None, self.other.place if self.other else None
 
     @property
+    def sides(self) -> list[Series]:
+        """Those that it has, the base first."""
+        return [series for series in (self.base, self.other) if series]
+
+    @property
     def place(self) -> Place:
-        """The other side's, where it has one."""
-        return next(series.place for series in (self.other, self.base) if series)
+        return self.sides[-1].place
 
     @property
     def rows(self) -> list[Row]:
-        return [row for series in (self.base, self.other) if series for row in series.rows]
+        return [row for series in self.sides for row in series.rows]
 
     @property
     def unit(self) -> str:
-        return (self.base and self.base.unit) or (self.other and self.other.unit) or ""
+        return self.sides[0].unit or self.sides[-1].unit
+
+    @property
+    def experiment(self) -> object:
+        """The same for every metric of a case in one pair of places."""
+        return self.case.without_metric, self.places
 
     @property
     def weak(self) -> bool:
         """Whether the ratio rests on one launch of either side."""
-        if self.estimate is None or self.base is None or self.other is None:
-            return False
-        return len(self.base.values) == 1 or len(self.other.values) == 1
+        return self.estimate is not None and any(len(side.values) == 1 for side in self.sides)
 
 
 class Group(NamedTuple):
@@ -117,6 +124,8 @@ class Comparison(NamedTuple):
     other: Side
     results: list[Result]
     groups: list[Group]
+    listed: list[Result]  # those that CSV, JSON and JUnit give, in their order
+    threshold: float
     by: str = ""  # the column that divides one run into the sides; empty for two runs
     base_guessed: bool = False  # the user named none
 
@@ -128,8 +137,9 @@ class Comparison(NamedTuple):
         counts = Counter(result.verdict for result in self.results)
         return {verdict: counts[verdict] for verdict in VERDICTS + OUTCOMES}
 
-    def by_group(self) -> list[Result]:
-        return [result for group in self.groups for result in group.results]
+    def unfinished_runs(self) -> list[str]:
+        runs = dict.fromkeys((self.base.unfinished_run, self.other.unfinished_run))
+        return list(filter(None, runs))
 
 
 def _outcome(base: Series, other: Series) -> tuple[str, str]:
@@ -173,12 +183,12 @@ def _estimate(results: Sequence[Result], pairs: Sequence[Pair], threshold: float
 
 
 def _movement(control: Estimate, threshold: float) -> str:
-    """Its verdict. One launch a side gives it no interval, so then its ratio alone has to tell."""
+    """The control's verdict. With one launch a side it has no interval, and its ratio decides."""
     return (control if control.low else Estimate(*[control.ratio] * 3)).verdict(threshold)
 
 
 def _has_moved(control: Estimate, raw: Estimate, threshold: float) -> bool:
-    """Noise in a control does not make it count as still, where that could hide a change."""
+    """A control whose ratio is far from 1 has moved, even if its noise leaves that unclear."""
     still = min(threshold, DEFAULT_THRESHOLD)
     if _movement(control, still) in CHANGES:
         return True
@@ -191,9 +201,9 @@ def _correct(
 ) -> None:
     """Judges again each case that has a control.
 
-    A control that moved, and shares a run or its source with the case, corrects nothing. Where any
-    other moved, the weight is carried beyond the launches that it came from. A change then stands
-    only if it also shows with no correction and with a full one.
+    If the control moved and shares its run or its source with the case, the change under test may
+    have moved both, so the case is judged as measured. If any other control moved, its weight is
+    an extrapolation. A change then stands only if it shows with no correction and with a full one.
     """
     found: list[tuple[Result, Control, Pair, Estimate, str]] = []
     for r in results:
@@ -220,7 +230,7 @@ def _correct(
             if withheld:
                 result.verdict = "unclear"
                 result.note = f"withheld: {control.name} was {moved} beside it"
-        # Chance can move the control, and so pick the reading. The gate has to allow for both.
+        # Noise in the control can decide which reading is used, so the gate allows for both.
         result.readings += (pair,) * bool(shared)
         result.correction = Correction(control.name, weight, raw.ratio, own.ratio, withheld)
         key = result.case.benchmark, control.name, result.places
@@ -238,16 +248,16 @@ def _kernel_change(base: Row, other: Row) -> str:
     return joined(*changed, by=", ")
 
 
-def _explain(results: Sequence[Result]) -> None:
+def _note_kernel_changes(results: Sequence[Result]) -> None:
     """One row of a case describes its kernel, and every metric of the case gets what changed."""
     changes = {
-        (r.case._replace(metric=""), r.places): change
+        r.experiment: change
         for r in results
         if r.base and r.other and (r.base.rows[0].registers is not None)
         if (change := _kernel_change(r.base.rows[0], r.other.rows[0]))
     }
     for result in results if changes else ():
-        result.kernel_change = changes.get((result.case._replace(metric=""), result.places), "")
+        result.kernel_change = changes.get(result.experiment, "")
 
 
 def _judge(results: Sequence[Result], programs: Programs, threshold: float) -> None:
@@ -255,9 +265,8 @@ def _judge(results: Sequence[Result], programs: Programs, threshold: float) -> N
     for result in results:
         base, other = result.base, result.other
         if not (base and other):
-            alone = base or other
             result.verdict = "only-base" if base else "only-other"
-            result.note = alone.note if alone else ""
+            result.note = result.sides[0].note
         elif not base.status == other.status == "ok":
             result.verdict, result.note = _outcome(base, other)
         else:
@@ -276,10 +285,10 @@ def _matched(
     ours, theirs = by_case_and_place(base.rows, variant), by_case_and_place(other.rows, variant)
     spread_failures(ours, theirs)
     configs = [{place.config for place, _ in side.rows} for side in (base, other)]
-    matcher = Matcher(*configs, across_kinds=across_kinds)
+    pairs = matcher(*configs, across_kinds=across_kinds)
     for case in ours | theirs:
         left, right = ours.pop(case, {}), theirs.pop(case, {})
-        for a, b in matcher.pairs(tuple(left), tuple(right)):
+        for a, b in pairs(tuple(left), tuple(right)):
             named = case if b or variant is None else case._replace(variant=base.name)
             yield Result(named, a and summarise(a, left[a]), b and summarise(b, right[b]))
 
@@ -297,7 +306,7 @@ def compare(
     """Every case of either side, with its verdict. By variant, each side is one variant."""
     variant = other.name if by == "variant" else None
     matched = list(_matched(base, other, variant, across_kinds=across_kinds))
-    _explain(matched)
+    _note_kernel_changes(matched)
     results = [result for result in matched if only.takes_case(result.case)]
     programs = {**base.programs, **other.programs}
     _judge(results, programs, threshold)
@@ -309,4 +318,5 @@ def compare(
     alike = grouped(results, lambda result: (result.case.benchmark, *result.places))
     groups = [Group(*key, same) for key, same in alike.items()]
     groups.sort(key=lambda group: group.base is None or group.other is None)
-    return Comparison(base, other, results, groups, by)
+    listed = [result for group in groups for result in group.results]
+    return Comparison(base, other, results, groups, listed, threshold, by)

@@ -21,16 +21,16 @@ _DISTURBANCES: dict[str, Callable[[Row], bool]] = {
 }
 
 
-def _method_caution(pairs: Pairs) -> str:
+def _method_caution(pairs: Pairs) -> Iterator[str]:
+    alike = [(base, other) for base, other in pairs if base.place.kind == other.place.kind]
     found = []
     for method, holds in _METHODS.items():
-        used = [tuple(any(map(holds, side.rows)) for side in pair) for pair in pairs]
+        used = [tuple(any(map(holds, side.rows)) for side in pair) for pair in alike]
         for side, pattern in (("base", (True, False)), ("other", (False, True))):
             if count := used.count(pattern):
                 found.append(f"only the {side} was {method} in {counted(count, 'case')}")
-    if not found:
-        return ""
-    return f"The method differs, which can move a figure by itself: {listed(found)}."
+    if found:
+        yield f"The method differs, which can move a figure by itself: {listed(found)}."
 
 
 def _disturbances(pairs: Pairs) -> Iterator[str]:
@@ -42,22 +42,23 @@ def _disturbances(pairs: Pairs) -> Iterator[str]:
 
 def _kinds_apart(comparison: Comparison) -> bool:
     """Whether some case went uncompared only because its sides ran on different kinds of device."""
-    kinds: dict[str, dict[Case, str]] = {"only-base": {}, "only-other": {}}
-    for result in comparison.results:
-        if result.verdict in kinds and (series := result.base or result.other):
-            case = result.case._replace(variant="") if comparison.across_variants else result.case
-            kinds[result.verdict][case] = series.place.kind
-    ours, theirs = kinds.values()
+
+    def kinds(verdict: str) -> dict[Case, str]:
+        alone = (result for result in comparison.results if result.verdict == verdict)
+        if comparison.across_variants:
+            return {result.case._replace(variant=""): result.place.kind for result in alone}
+        return {result.case: result.place.kind for result in alone}
+
+    ours, theirs = kinds("only-base"), kinds("only-other")
     return any(ours.get(case, kind) != kind for case, kind in theirs.items())
 
 
-def base_warning(comparison: Comparison) -> str:
-    if not comparison.base_guessed:
-        return ""
-    return (
-        f"Warning: --base was not given, so offbench chose the {comparison.by} "
-        f"{printable(comparison.base.name)}. With the sides swapped, slower would read faster."
-    )
+def base_warning(comparison: Comparison) -> Iterator[str]:
+    if comparison.base_guessed:
+        yield (
+            f"Warning: --base was not given, so offbench chose the {comparison.by} "
+            f"{printable(comparison.base.name)}. With the sides swapped, slower would read faster."
+        )
 
 
 def _control_cautions(comparison: Comparison) -> Iterator[str]:
@@ -79,14 +80,10 @@ def _control_cautions(comparison: Comparison) -> Iterator[str]:
 
 def cautions(comparison: Comparison) -> Iterator[str]:
     pairs = [(r.base, r.other) for r in comparison.results if r.base and r.other and r.estimate]
-    alike = (
-        []
-        if comparison.across_variants
-        else [p for p in pairs if p[0].place.kind == p[1].place.kind]
-    )
-    yield from filter(None, (_method_caution(alike), base_warning(comparison)))
-    runs = dict.fromkeys((comparison.base.unfinished_run, comparison.other.unfinished_run))
-    yield from (f"The run {run} has not finished." for run in runs if run)
+    if not comparison.across_variants:
+        yield from _method_caution(pairs)
+    yield from base_warning(comparison)
+    yield from (f"The run {run} has not finished." for run in comparison.unfinished_runs())
     yield from past_peak_warning(row for result in comparison.results for row in result.rows)
     yield from _control_cautions(comparison)
     yield from _disturbances(pairs)

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import argparse
 import gc
-import sys
-from collections.abc import Iterable, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +13,7 @@ from offbench.analysis.selection import SPLITS, Selection
 from offbench.errors import UsageError
 
 if TYPE_CHECKING:
-    from offbench.compare import cases, checks, formats
+    from offbench.compare import cases
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,39 +69,10 @@ def _comparisons(args: argparse.Namespace, only: Selection) -> list[cases.Compar
     return [cases.compare(base, _read(other, only), **options) for other in args.others]
 
 
-def _output(
-    comparisons: Sequence[cases.Comparison],
-    args: argparse.Namespace,
-    listed: formats.Listed,
-    looked_at: checks.Checks,
-) -> Iterable[str]:
-    from offbench.compare import cautions, checks, first_screen, formats, gate, text
-    from offbench.output.text import markdown, terminal
-
-    if args.format in ("table", "markdown"):
-        chosen = gate.Gate(args.fail_slower, args.fail_missing)
-        document = chain(
-            first_screen.changes(comparisons, args.threshold, chosen, in_full=args.changes),
-            first_screen.outcome(list(chain(*looked_at))) if any(chosen) else (),
-            () if args.changes else text.every_case(comparisons, args.threshold),
-        )
-        return terminal().render(document) if args.format == "table" else markdown(document)
-    if args.format == "csv":
-        sys.stderr.writelines(
-            terminal(stderr=True).render(text.overview(comparisons, args.threshold))
-        )
-        return formats.csv_lines(comparisons, listed)
-    for warning in dict.fromkeys(filter(None, map(cautions.base_warning, comparisons))):
-        print(f"offbench compare: {warning}", file=sys.stderr)
-    if args.format == "junit":
-        return [checks.junit_text(comparisons, looked_at)]
-    return [formats.json_text(comparisons, listed, args.threshold), "\n"]
-
-
 def main(args: argparse.Namespace) -> int:
-    from offbench.compare import checks, gate
+    from offbench.compare.formats import show
+    from offbench.compare.gate import Gate, allow_for_chance
     from offbench.output.gate import conclude
-    from offbench.output.text import write
 
     gc.disable()  # The rows hold no cycles, and large files spend seconds on looking for some.
     try:
@@ -112,14 +80,8 @@ def main(args: argparse.Namespace) -> int:
         comparisons = [each for each in _comparisons(args, only) if each.results]
         if not comparisons:
             raise only.refusal()
-        gate.allow_for_chance(comparisons, args.threshold)
-        is_gated = args.fail_slower or args.fail_missing
-        # With no gate, JUnit shows what --fail-slower would find.
-        chosen = gate.Gate(args.fail_slower or not is_gated, args.fail_missing)
-        listed = [chosen.changes(c) if args.changes else c.by_group() for c in comparisons]
-        is_checked = is_gated or args.format == "junit"
-        looked_at = checks.checks_of(comparisons, listed, chosen) if is_checked else []
-        write(_output(comparisons, args, listed, looked_at), args.format)
-        return conclude("compare", list(chain(*looked_at))) if is_gated else 0
+        allow_for_chance(comparisons, args.threshold)
+        gate = Gate(args.fail_slower, args.fail_missing)
+        return conclude("compare", show(comparisons, gate, args.format, changes_only=args.changes))
     finally:
         gc.enable()

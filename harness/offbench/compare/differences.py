@@ -73,46 +73,40 @@ def _by_rows(side: Side) -> dict[str, str]:
     }
 
 
-def _build_differences(base: Side, other: Side) -> Iterator[Difference]:
-    """Results from before these were recorded have none."""
-
-    def hashes(side: Side) -> dict[str, str]:
-        return {row.program_hash: row.benchmark for _, row in side.rows if row.program_hash}
-
-    def only_in(ours: dict[str, str], theirs: dict[str, str]) -> str:
-        shared = set(theirs.values())
-        own = (f"{name} {h[:8]}" for h, name in ours.items() if h not in theirs and name in shared)
-        return ", ".join(sorted(own)) or _ABSENT
-
-    versions = [_listed({row.compiler_version for _, row in side.rows}) for side in (base, other)]
-    if _ABSENT not in versions:
-        yield Difference("compiler_version", *versions)
-    ours, theirs = hashes(base), hashes(other)
-    yield Difference("program_hash", only_in(ours, theirs), only_in(theirs, ours))
+def _own_programs(side: Side, opposite: Side) -> str:
+    """The hashes that only this side has, of the benchmarks for which both record one."""
+    ours, theirs = (
+        {row.program_hash: row.benchmark for _, row in each.rows if row.program_hash}
+        for each in (side, opposite)
+    )
+    shared = set(theirs.values())
+    own = (f"{name} {h[:8]}" for h, name in ours.items() if h not in theirs and name in shared)
+    return ", ".join(sorted(own)) or _ABSENT
 
 
-def _assembler_differences(comparison: Comparison) -> Iterator[Difference]:
-    """Between the builds that met, where both recorded theirs."""
+def _assemblers(comparison: Comparison) -> Iterator[Difference]:
+    """Of each pair of builds that were compared, where both recorded theirs."""
     groups = comparison.groups
     met = dict.fromkeys((b.base.config, b.other.config) for b in groups if b.base and b.other)
     for configs in met:
         base = comparison.base.assemblers.get(configs[0])
         other = comparison.other.assemblers.get(configs[1])
-        if base and other and base != other:
+        if base and other:
             builds = f" of {listed(configs)}" * (len(met) > 1)
             yield Difference(f"assembler{builds}", base, other)
 
 
 def differences(comparison: Comparison) -> list[Difference]:
-    """How the sides differ, by their rows and, where both have them, by their settings."""
-    ours, theirs = _by_rows(comparison.base), _by_rows(comparison.other)
-    if (base := comparison.base.settings) and (other := comparison.other.settings):
-        ours, theirs = {**ours, **base, **ours}, {**theirs, **other, **theirs}
-    found = [
-        Difference(name, ours.get(name, _ABSENT), theirs.get(name, _ABSENT))
-        for name in ours | theirs
-        if ours.get(name) != theirs.get(name)
-    ]
-    found += (d for d in _build_differences(comparison.base, comparison.other) if d.base != d.other)
-    found += _assembler_differences(comparison)
-    return sorted(found, key=lambda difference: difference.name not in ("driver", "GPU"))
+    """By the sides' rows and, where both have them, by their settings."""
+    base, other = comparison.base, comparison.other
+    ours, theirs = _by_rows(base), _by_rows(other)
+    if base.settings and other.settings:
+        ours, theirs = {**ours, **base.settings, **ours}, {**theirs, **other.settings, **theirs}
+    found = [Difference(n, ours.get(n, _ABSENT), theirs.get(n, _ABSENT)) for n in ours | theirs]
+    versions = [_listed({row.compiler_version for _, row in side.rows}) for side in (base, other)]
+    if _ABSENT not in versions:  # Older results do not record it.
+        found.append(Difference("compiler_version", *versions))
+    found.append(Difference("program_hash", _own_programs(base, other), _own_programs(other, base)))
+    found += _assemblers(comparison)
+    found.sort(key=lambda each: each.name not in ("driver", "GPU"))
+    return [each for each in found if each.base != each.other]

@@ -31,28 +31,22 @@ def _table_of(result: Result) -> str:
     return result.verdict if result.verdict in _TABLES else "broke"
 
 
-def _changed_cases(comparison: Comparison, threshold: float, gate: Gate) -> list[_Metrics]:
+def _changed_cases(comparison: Comparison, gate: Gate) -> list[_Metrics]:
     """Each case once, under its worst metric. What fails the gate leads its table."""
-    large = max(LARGE_CHANGE, 1 + threshold)
+    large = max(LARGE_CHANGE, 1 + comparison.threshold)
     unclear = [r for r in comparison.results if r.verdict == "unclear" and r.estimate]
     changed = gate.changes(comparison) + [result for result in unclear if size(result) > large]
 
     def rank(result: Result) -> tuple[int, bool, bool, float]:
         is_gain = result.estimate is not None and result.estimate.ratio > 1
-        return (
-            list(_TABLES).index(_table_of(result)),
-            not gate.fails(result),
-            is_gain,
-            -size(result),
-        )
+        table = list(_TABLES).index(_table_of(result))
+        return table, not gate.fails(result), is_gain, -size(result)
 
     changed.sort(key=rank)
-    return list(grouped(changed, lambda r: (r.case._replace(metric=""), r.places)).values())
+    return list(grouped(changed, lambda result: result.experiment).values())
 
 
-def _tables(
-    comparison: Comparison, changed: Sequence[_Metrics], *, in_full: bool
-) -> Iterator[Block]:
+def _tables(comparison: Comparison, gate: Gate, *, in_full: bool) -> Iterator[Block]:
     label = text.labeller(comparison.groups)
     several = len({group.other or group.base for group in comparison.groups}) > 1
 
@@ -70,6 +64,7 @@ def _tables(
         first = metrics[0]
         return case_label(first.case), label(first.place) * several, first.verdict, first.note
 
+    changed = _changed_cases(comparison, gate)
     for verdict, own in grouped(changed, lambda metrics: _table_of(metrics[0])).items():
         title, most = _TABLES[verdict]
         shown = own if in_full else own[:most]
@@ -97,9 +92,7 @@ def _on_chance(comparison: Comparison, gate: Gate) -> Iterator[str]:
         )
 
 
-def changes(
-    comparisons: Sequence[Comparison], threshold: float, gate: Gate, *, in_full: bool
-) -> Iterator[Block]:
+def changes(comparisons: Sequence[Comparison], gate: Gate, *, in_full: bool) -> Iterator[Block]:
     """Of several comparisons, those in which something got worse come first."""
 
     def is_well(comparison: Comparison) -> tuple[bool, bool]:
@@ -109,15 +102,14 @@ def changes(
     for comparison in sorted(comparisons, key=is_well):
         yield Heading(text.sides_line(comparison), 1)
         yield from map(Paragraph, cautions(comparison))
-        changed = _changed_cases(comparison, threshold, gate)
-        yield from _tables(comparison, changed, in_full=in_full)
-        yield Paragraph(text.counts_line(comparison, threshold))
+        yield from _tables(comparison, gate, in_full=in_full)
+        yield Paragraph(text.counts_line(comparison))
         if sentences := joined(*_on_chance(comparison, gate)):
             yield Paragraph(sentences)
 
 
 def outcome(checks: Sequence[Check]) -> Iterator[Block]:
-    """The gate's, for all the comparisons together."""
+    """Whether the gate passes, for all the comparisons together."""
     unseen = list(dict.fromkeys(check for check in checks if check.outcome is Outcome.NOT_SEEN))
     if unseen:
         yield Heading("What the gate could not look at")

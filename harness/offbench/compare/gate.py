@@ -14,7 +14,7 @@ MOST_CHANCE = 0.04
 
 
 def _costs(result: Result) -> Iterator[Costs]:
-    """Of each reading that has enough launches to be dealt again."""
+    """Of each reading that has enough launches for the permutation test."""
     sign = -1 if result.higher_is_better else 1
     for ours, theirs in () if result.shows_machine else result.readings:
         if min(len(ours.values), len(theirs.values)) >= FEWEST_LAUNCHES:
@@ -38,7 +38,7 @@ def may_be_chance(result: Result) -> bool:
 
 
 def lost_its_trace(result: Result) -> bool:
-    """The case still ran. Its other metrics tell if it did not."""
+    """Only its time on the device is gone. If the case itself is, its other metrics show that."""
     lost = result.other is None or result.other.status == "skipped"
     return result.case.metric == DEVICE_TIME and lost
 

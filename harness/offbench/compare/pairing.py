@@ -2,13 +2,13 @@
 
 import functools
 import itertools
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
-from offbench.analysis.cases import Place, family_of, grouped
+from offbench.analysis.cases import Place, collected, family_of, grouped
 from offbench.results.row import DEVICE_KINDS
 
 Pair = tuple[Place | None, Place | None]
+_Kinds = set[str] | None  # kinds of device; None admits any
 
 # What two places must share, from the closest match to the loosest.
 _LIKENESS = (
@@ -46,53 +46,46 @@ def _config_keys(base: Collection[str], other: Collection[str]) -> dict[str, str
     return dict.fromkeys(keys, "")
 
 
-class Matcher:
-    """Pairs the places of one case. Most cases have the same places, so answers are kept."""
+def _rounds(*, across_kinds: bool) -> Iterator[tuple[_Kinds, _Kinds, Sequence[str]]]:
+    """The kinds admitted from each side, and the fields that must agree."""
+    for fields in _LIKENESS:
+        yield None, None, ("kind", *fields)
+        # A failure with no kind stands for a host row only if it has the same `device`.
+        devices = set(DEVICE_KINDS) - (set() if "device" in fields else {"host"})
+        yield devices, {""}, fields
+        yield {""}, devices, fields
+    if across_kinds:
+        yield from ((None, None, fields) for fields in _LIKENESS)
 
-    def __init__(self, base: Collection[str], other: Collection[str], *, across_kinds: bool):
-        """`base` and `other` are the configs of the two sides."""
-        self._configs = _config_keys(base, other)
-        self._across_kinds = across_kinds
-        self.pairs = functools.cache(self._match)
 
-    def _rounds(self) -> Iterator[tuple[set[str] | None, set[str] | None, Sequence[str]]]:
-        """The kinds admitted from each side (None for any), and what else must agree."""
-        for fields in _LIKENESS:
-            yield None, None, ("kind", *fields)
-            # A failure with no kind stands for a host row only if it has the same `device`.
-            devices = set(DEVICE_KINDS) - (set() if "device" in fields else {"host"})
-            yield devices, {""}, fields
-            yield {""}, devices, fields
-        if self._across_kinds:
-            for fields in _LIKENESS:
-                yield None, None, fields
+def matcher(
+    base_configs: Collection[str], other_configs: Collection[str], *, across_kinds: bool
+) -> Callable[[Sequence[Place], Sequence[Place]], list[Pair]]:
+    """A function that pairs the places of one case. One with no counterpart is paired with None."""
+    configs = _config_keys(base_configs, other_configs)
 
-    def _buckets(
-        self, places: Collection[Place], kinds: set[str] | None, fields: Sequence[str]
-    ) -> dict[tuple[str, ...], list[Place]]:
-        buckets = defaultdict(list)
+    def keyed(
+        places: Collection[Place], kinds: _Kinds, fields: Sequence[str]
+    ) -> Iterator[tuple[object, Place]]:
         for place in places:
-            kind = place.kind or ("host" if place.device == "host" else "")
-            if kinds is None or kind in kinds:
-                seen = place._replace(kind=kind)
-                key = (self._configs[place.config], *(getattr(seen, name) for name in fields))
-                buckets[key].append(place)
-        return buckets
+            seen = place._replace(kind=place.kind or ("host" if place.device == "host" else ""))
+            if kinds is None or seen.kind in kinds:
+                yield (configs[place.config], *(getattr(seen, name) for name in fields)), place
 
-    def _match(self, base: Sequence[Place], other: Sequence[Place]) -> list[Pair]:
-        """Every place at least once, with None where it has no counterpart."""
+    @functools.cache  # Most cases have the same places.
+    def match(base: Sequence[Place], other: Sequence[Place]) -> list[Pair]:
         pairs: list[Pair] = []
-        left, right = dict.fromkeys(base), dict.fromkeys(other)
-        for base_kinds, other_kinds, fields in self._rounds():
-            if not (left and right):
-                break
-            candidates = self._buckets(right, other_kinds, fields)
-            for key, ours in self._buckets(left, base_kinds, fields).items():
+        for base_kinds, other_kinds, fields in _rounds(across_kinds=across_kinds):
+            candidates = collected(keyed(other, other_kinds, fields))
+            for key, ours in collected(keyed(base, base_kinds, fields)).items():
                 theirs = candidates.get(key, [])
                 if 0 < min(len(ours), len(theirs)) <= _MOST_CROSSED:
                     pairs += itertools.product(ours, theirs)
-                    for place in ours:
-                        del left[place]
-                    for place in theirs:
-                        del right[place]
-        return [*pairs, *((place, None) for place in left), *((None, place) for place in right)]
+            paired_base, paired_other = {a for a, _ in pairs}, {b for _, b in pairs}
+            base = [place for place in base if place not in paired_base]
+            other = [place for place in other if place not in paired_other]
+            if not (base and other):
+                break
+        return [*pairs, *((place, None) for place in base), *((None, place) for place in other)]
+
+    return match

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator, Sequence
 
-from offbench.analysis.cases import Place
+from offbench.analysis.cases import Place, telling_fields
 from offbench.analysis.series import Series
 from offbench.analysis.stats import LEVEL
 from offbench.compare.cases import VERDICTS, Comparison, Group, Result
@@ -59,23 +59,11 @@ def in_one_line(result: Result) -> str:
     return f"{verdict}: {joined(values, ratio, remark, by=', ')}"
 
 
-def _telling_fields(places: set[Place]) -> list[str]:
-    """The fields that it takes, beside config and device, to tell the places of a side apart."""
-    fields: list[str] = []
-
-    def distinct(names: Sequence[str]) -> int:
-        return len({(p.config, p.short_label, *(getattr(p, n) for n in names)) for p in places})
-
-    for name in ("hostname", "compiler", "flags", "name"):
-        if distinct([*fields, name]) > distinct(fields):
-            fields.append(name)
-    return fields
-
-
 def labeller(groups: Sequence[Group]) -> Callable[[Place], str]:
+    """A function that names a place, with as much as it takes to tell those of a side apart."""
+    sides = {g.base for g in groups if g.base}, {g.other for g in groups if g.other}
     fields = dict.fromkeys(
-        _telling_fields({group.base for group in groups if group.base})
-        + _telling_fields({group.other for group in groups if group.other})
+        name for side in sides for name in telling_fields(side, lambda p: (p.config, p.short_label))
     )
 
     @functools.cache
@@ -98,10 +86,10 @@ def sides_line(comparison: Comparison) -> str:
     return f"Base: {comparison.base.name}. Other: {comparison.other.name}."
 
 
-def counts_line(comparison: Comparison, threshold: float) -> str:
+def counts_line(comparison: Comparison) -> str:
     counts = comparison.tally().items()
     said = ", ".join(f"{count} {name}" for name, count in counts if count or name in VERDICTS)
-    return f"{said}. Threshold {threshold * 100:g}%; a ratio above 1 is better."
+    return f"{said}. Threshold {comparison.threshold * 100:g}%; a ratio above 1 is better."
 
 
 def _details(comparison: Comparison, *, with_cases: bool) -> Iterator[Block]:
@@ -118,18 +106,18 @@ def _details(comparison: Comparison, *, with_cases: bool) -> Iterator[Block]:
             yield Paragraph(f"  Geometric mean of {cases}: {ratio_text(mean)}")
 
 
-def overview(comparisons: Sequence[Comparison], threshold: float) -> Iterator[Block]:
-    """All that the cases' own records lack."""
+def overview(comparisons: Sequence[Comparison]) -> Iterator[Block]:
+    """Everything but the cases, to go beside a CSV of those."""
     for comparison in comparisons:
         yield Heading(sides_line(comparison), 1)
         yield from map(Paragraph, cautions(comparison))
         yield from _details(comparison, with_cases=False)
-        yield Paragraph(counts_line(comparison, threshold))
+        yield Paragraph(counts_line(comparison))
 
 
-def every_case(comparisons: Sequence[Comparison], threshold: float) -> Iterator[Block]:
+def every_case(comparisons: Sequence[Comparison]) -> Iterator[Block]:
     """How the sides differ, and each benchmark's cases and mean."""
     for comparison in comparisons:
         yield Heading(f"Every case. {sides_line(comparison)}", 1)
         yield from _details(comparison, with_cases=True)
-        yield Paragraph(counts_line(comparison, threshold))
+        yield Paragraph(counts_line(comparison))

@@ -17,14 +17,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from offbench.analysis.readings import series_in
     from offbench.analysis.runs import read
+    from offbench.analysis.series import series_in
     from offbench.export import google
     from offbench.output.text import write
 
     run, only = read(args.run), selection.asked_for(args)
     timed, left_out = [], Counter[str]()
-    for case, series in series_in(run, only):
+    for case, series in series_in(run.rows, only):
         if series.status == "ok" and google.is_timed(series):
             timed.append((case, series))
         else:

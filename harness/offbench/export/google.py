@@ -1,10 +1,10 @@
 """Google Benchmark's JSON, in which every entry is a time and less is better."""
 
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from offbench.analysis.cases import Case, Place, grouped
+from offbench.analysis.cases import Case, Place, grouped, telling_fields
 from offbench.analysis.peaks import is_past_peak
 from offbench.analysis.programs import is_rate_or_time, time_unit
 from offbench.analysis.runs import Results
@@ -21,18 +21,16 @@ def is_timed(series: Series) -> bool:
     return one_unit and is_rate_or_time(series.unit) and min(series.values) > 0
 
 
-def _place_names(places: Sequence[Place]) -> list[str]:
-    """With no more than tells them apart, so that a name holds from one run to the next."""
-    builds = (
-        "family" if len({p.family for p in places}) == len({p.config for p in places}) else "config"
-    )
-    names = [
-        f"{getattr(p, builds).replace('-*', '')}/{p.short_label.replace(' ', ':')}" for p in places
-    ]
-    for column in ("hostname", "compiler", "flags", "name"):
-        longer = [f"{name}/{getattr(p, column)}" for name, p in zip(names, places, strict=True)]
-        names = longer if len(set(longer)) > len(set(names)) else names
-    return names
+def _place_names(places: Collection[Place]) -> dict[Place, str]:
+    """Each says only what tells it from the others, so that it holds from one run to the next."""
+    has_versions = len({p.family for p in places}) != len({p.config for p in places})
+
+    def name(place: Place) -> str:
+        build = place.config if has_versions else place.family
+        return f"{build.replace('-*', '')}/{place.short_label.replace(' ', ':')}"
+
+    fields = telling_fields(places, name)
+    return {p: "/".join([name(p), *(getattr(p, field) for field in fields)]) for p in places}
 
 
 def _case_name(case: Case) -> str:
@@ -86,8 +84,7 @@ def _context(run: Results, timed: Sequence[tuple[Case, Series]]) -> Entry:
 def document(run: Results, timed: Sequence[tuple[Case, Series]]) -> Entry:
     named: list[tuple[str, Series]] = []
     for own in grouped(timed, lambda pair: pair[0].benchmark).values():
-        places = list(dict.fromkeys(series.place for _, series in own))
-        names = dict(zip(places, _place_names(places), strict=True))
+        names = _place_names({series.place for _, series in own})
         named += ((f"{_case_name(case)}/{names[series.place]}", series) for case, series in own)
     entries = [entry for index, pair in enumerate(named) for entry in _entries(index, *pair)]
     return {"context": _context(run, timed), "benchmarks": entries}

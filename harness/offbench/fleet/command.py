@@ -20,17 +20,13 @@ def main(args: argparse.Namespace) -> int:
     from offbench.analysis.runs import named
     from offbench.fleet import formats, limits
     from offbench.fleet.survey import survey
-    from offbench.output import progress
+    from offbench.output import judgement, progress
     from offbench.output.gate import conclude
-    from offbench.output.text import terminal, write
 
     marks, only = limits.read(args.limits) if args.limits else [], selection.asked_for(args)
     with progress.through(named(args.runs), "reading runs") as each:
         runs = read_runs(each, only)
     found = survey(runs, args.threshold, marks, only)
-    if args.format == "table":
-        write(terminal().render(formats.document(found)), args.format)
-    else:
-        text = formats.json_text if args.format == "json" else formats.junit_text
-        write([text(found)], args.format)
-    return conclude("fleet", formats.checks(found))
+    checks = list(map(formats.check, found.devices))
+    judgement.show("fleet", args.format, formats.document(found), formats.record(found), checks)
+    return conclude("fleet", checks)

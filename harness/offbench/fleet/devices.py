@@ -13,6 +13,8 @@ from offbench.words import joined
 
 OUTLIERS = ("failed", "throttled", "slow", "limit")  # the verdicts that fail, the worst first
 
+_Identity = tuple[str, str] | tuple[str, str, str, str, str]  # the first fields of a FleetDevice
+
 
 class Work(NamedTuple):
     """A case under one build. Only the same work is compared between devices."""
@@ -25,7 +27,7 @@ class Work(NamedTuple):
 
 @dataclass(eq=False)
 class FleetDevice:
-    """One with no number stands for its node. `ratios` has its speed beside its model's."""
+    """One device or, if it has no number, a whole node."""
 
     hostname: str
     device: str = ""
@@ -34,8 +36,8 @@ class FleetDevice:
     uuid: str = ""
     runs: list[RunReadings] = field(default_factory=list)
     readings: dict[Work, Reading] = field(default_factory=dict)
-    ratios: dict[str, float] = field(default_factory=dict)
-    compared: int = 0
+    ratios: dict[str, float] = field(default_factory=dict)  # its speeds over its model's
+    compared: int = 0  # the cases that enough peers ran too
     is_held_to_limits: bool = False
     problems: list[tuple[str, str]] = field(default_factory=list)  # the verdict, and why
     unseen: list[str] = field(default_factory=list)  # what could not be looked at
@@ -83,14 +85,14 @@ def narrowed(only: Selection, *columns: str) -> Selection:
     return Selection({name: own for name, own in only.patterns.items() if name in columns})
 
 
-def _identities(run: RunReadings, kind: str, only: Selection) -> dict[Place, tuple[str, ...]]:
+def _identities(run: RunReadings, kind: str, only: Selection) -> dict[Place, _Identity]:
     """Of each place's device. A failure with no kind belongs to the device of its number."""
     hardware = narrowed(only, "hostname", "device", "device_kind", "device_name")
-    found: dict[Place, tuple[str, ...]] = {}
-    for (hostname, number), places in grouped(run.uuids, lambda p: (p.hostname, p.device)).items():
+    found: dict[Place, _Identity] = {}
+    for (hostname, number), places in grouped(run.places, lambda p: (p.hostname, p.device)).items():
         known = [place for place in places if place.kind == kind and hardware.takes_place(place)]
         if known and number not in ("host", ALL_DEVICES):
-            uuid, name = max(run.uuids[p] for p in known), max(p.name for p in known)
+            uuid, name = max(run.places[p] for p in known), max(p.name for p in known)
             identity = hostname or run.name, number, kind, name, uuid
             found |= {place: identity for place in places if place.kind in (kind, "")}
     return found
@@ -105,31 +107,27 @@ def devices_of(
     those that use several GPUs or share one.
     """
     asked = narrowed(only, "device_kind")
-    kinds = {place.kind for run in runs for place in run.uuids if asked.takes_place(place)}
+    kinds = {place.kind for run in runs for place in run.places if asked.takes_place(place)}
     kind = "gpu" if "gpu" in kinds else "emulated"
-    gathered: dict[tuple[str, ...], dict[Work, list[Reading]]] = {}
-    runs_of: dict[tuple[str, ...], list[RunReadings]] = {}
+    every: dict[_Identity, FleetDevice] = {}
+    gathered: dict[tuple[FleetDevice, Work], list[Reading]] = {}
+
+    def device(identity: _Identity) -> FleetDevice:
+        if identity not in every:
+            every[identity] = FleetDevice(*identity)
+        return every[identity]
+
     for run in runs:
         identities = _identities(run, kind, only)
         for identity in dict.fromkeys(identities.values()):
-            gathered.setdefault(identity, {})
-            runs_of.setdefault(identity, []).append(run)
+            device(identity).runs.append(run)
         for place, readings in run.readings.items():
             node = place.hostname or run.name, ""
             is_lost = not place.kind and place.device.isdecimal()
-            owner = identities.get(place, (node[0], place.device * is_lost))
+            identity = identities.get(place, (node[0], place.device * is_lost))
             for case, reading in readings.items():
-                own = gathered.setdefault(owner if case.ranks == 1 else node, {})
-                own.setdefault(Work(case, *place[:3]), []).append(reading)
-    devices: list[FleetDevice] = []
-    others: list[FleetDevice] = []
-    for identity, own in gathered.items():
-        pooled = {work: _pooled(each) for work, each in own.items()}
-        if identity in runs_of:
-            hostname, number, _, name, uuid = identity
-            devices.append(
-                FleetDevice(hostname, number, kind, name, uuid, runs_of[identity], pooled)
-            )
-        else:
-            others.append(FleetDevice(identity[0], identity[1], readings=pooled))
-    return devices, others
+                owner = device(identity if case.ranks == 1 else node)
+                gathered.setdefault((owner, Work(case, *place[:3])), []).append(reading)
+    for (owner, work), own in gathered.items():
+        owner.readings[work] = _pooled(own)
+    return [d for d in every.values() if d.runs], [d for d in every.values() if not d.runs]

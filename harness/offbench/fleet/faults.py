@@ -4,12 +4,14 @@ import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from offbench.analysis.cases import FAILED, Place, case_label, grouped
+from offbench.analysis.cases import FAILED, Place, case_label, collected, grouped
 from offbench.analysis.programs import DEVICE_TIME
 from offbench.analysis.readings import RunReadings
 from offbench.analysis.selection import Selection
 from offbench.fleet.devices import FleetDevice, Work, is_timed, narrowed
 from offbench.words import counted, first_few
+
+_NodeFaults = Iterator[tuple[str, bool, str]]  # a hostname, whether it fails, and why
 
 
 def _cases(works: Iterable[Work]) -> str:
@@ -23,7 +25,7 @@ def _fail(device: FleetDevice, works: Sequence[Work]) -> None:
 
 
 def check_own(device: FleetDevice) -> None:
-    """What needs no peers."""
+    """Finds failed cases, heat and unfinished runs, which take no peers to judge."""
     _fail(device, [work for work, reading in device.readings.items() if reading.status in FAILED])
     if hot := [w for w, reading in device.readings.items() if "heat" in reading.throttled.split()]:
         device.problems.append(("throttled", f"throttled for heat in {_cases(hot)}"))
@@ -42,7 +44,7 @@ def check_skips(peers: Sequence[FleetDevice]) -> None:
     """A device fails a case that it skipped, if another of its model could run it."""
 
     def key(work: Work) -> tuple[object, ...]:
-        return work.case._replace(metric=""), work.config
+        return work.case.without_metric, work.config
 
     results = set().union(*map(_results, peers))
     cases = set(map(key, results))
@@ -53,11 +55,12 @@ def check_skips(peers: Sequence[FleetDevice]) -> None:
 
 def _check_cases(alike: Sequence[FleetDevice]) -> None:
     """Each needs every case that any of them has, and under the build that most of them have."""
-    launches: dict[Work, list[int]] = {}
-    for device in alike:
-        for work in _results(device):
-            if is_timed(device.readings[work]):
-                launches.setdefault(work, []).append(device.readings[work].last_launch)
+    launches = collected(
+        (work, device.readings[work].last_launch)
+        for device in alike
+        for work in _results(device)
+        if is_timed(device.readings[work])
+    )
     usual = {work: statistics.median_high(own) for work, own in launches.items()}
     for device in alike:
         if any(verdict == "failed" for verdict, _ in device.problems):
@@ -84,9 +87,7 @@ def check_cases(peers: Sequence[FleetDevice]) -> None:
         _check_cases(alike)
 
 
-def _short_nodes(
-    devices: Sequence[FleetDevice], lost: Sequence[FleetDevice]
-) -> Iterator[FleetDevice]:
+def _short_nodes(devices: Sequence[FleetDevice], lost: Sequence[FleetDevice]) -> _NodeFaults:
     """Those with fewer devices than another node that has one of their models."""
     totals = Counter(device.hostname for device in (*devices, *lost))
     fullest = {
@@ -97,22 +98,20 @@ def _short_nodes(
         other = max((fullest[device.name] for device in own), key=totals.__getitem__)
         if totals[hostname] < totals[other]:
             said = f"a GPU is missing: it has {totals[hostname]}, and {other} has {totals[other]}"
-            if any(run.is_finished is False for device in own for run in device.runs):
-                yield FleetDevice(hostname, unseen=[said])
-            else:
-                yield FleetDevice(hostname, problems=[("failed", said)])
+            is_unfinished = any(run.is_finished is False for device in own for run in device.runs)
+            yield hostname, not is_unfinished, said
 
 
-def _idle_nodes(runs: Sequence[RunReadings], kind: str, only: Selection) -> Iterator[FleetDevice]:
+def _idle_nodes(runs: Sequence[RunReadings], kind: str, only: Selection) -> _NodeFaults:
     """Those with no device at all, or with fewer than their driver lists. `--only` hides none."""
     found: dict[str, set[tuple[str, str]]] = {}
     run_of: dict[str, RunReadings] = {}
     for run in runs:
-        for hostname in {place.hostname for place in run.uuids} - {""} or {run.name}:
+        for hostname in {place.hostname for place in run.places} - {""} or {run.name}:
             run_of[hostname] = run
             found.setdefault(hostname, set()).update(
                 (place.kind, place.device)
-                for place in run.uuids
+                for place in run.places
                 if place.hostname in (hostname, "") and place.device.isdecimal()
             )
     for hostname, own in found.items():
@@ -121,11 +120,13 @@ def _idle_nodes(runs: Sequence[RunReadings], kind: str, only: Selection) -> Iter
         if not narrowed(only, "hostname").takes_place(Place("", "", "", hostname, "", kind, "")):
             continue
         if all(its_kind not in (kind, "") for its_kind, _ in own):
-            cause = f"{run.path} has no result from a GPU. Run offbench doctor there"
-            yield FleetDevice(hostname, problems=[("failed", cause)])
+            yield hostname, True, f"{run.path} has no result from a GPU. Run offbench doctor there"
         elif gpus < run.gpu_count:
-            listed = counted(run.gpu_count, "GPU")
-            yield FleetDevice(hostname, unseen=[f"its driver lists {listed}, and {gpus} ran"])
+            yield (
+                hostname,
+                False,
+                f"its driver lists {counted(run.gpu_count, 'GPU')}, and {gpus} ran",
+            )
 
 
 def node_faults(
@@ -135,19 +136,15 @@ def node_faults(
     only: Selection,
 ) -> list[FleetDevice]:
     """A line for each node, or device of no known kind, that has something to answer for."""
-    lost = [other for other in others if other.device]
-    for other in others:
-        check_own(other)
+    lost = [other for other in others if other.device]  # No row of these says what kind they are.
     for other in lost:
         other.unseen += ["nothing ran on it"] * (not other.problems)
     kind = devices[0].kind if devices else "gpu"
-    every = [*others, *_short_nodes(devices, lost), *_idle_nodes(runs, kind, only)]
-    merged = [
-        FleetDevice(
-            *key,
-            problems=[problem for each in own for problem in each.problems],
-            unseen=[said for each in own for said in each.unseen],
-        )
-        for key, own in grouped(every, lambda each: (each.hostname, each.device)).items()
-    ]
-    return [each for each in merged if each.verdict != "ok"]
+    lines = {(other.hostname, other.device): other for other in others}
+    for hostname, fails, why in (*_short_nodes(devices, lost), *_idle_nodes(runs, kind, only)):
+        node = lines.setdefault((hostname, ""), FleetDevice(hostname))
+        if fails:
+            node.problems.append(("failed", why))
+        else:
+            node.unseen.append(why)
+    return [line for line in lines.values() if line.verdict != "ok"]

@@ -1,30 +1,26 @@
-"""A survey as a table, as JSON and as JUnit."""
+"""A survey as a table, as JSON and as the gate's checks."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from offbench.fleet.devices import FleetDevice
 from offbench.fleet.survey import Survey
-from offbench.output import junit
 from offbench.output.gate import Check, Outcome
 from offbench.report.content import Block, Heading, Paragraph, Table
 from offbench.words import counted, joined, ratio_text
 
 _HEADER = ("hostname", "device", "model", "ratio", "lowest in", "cases", "verdict", "note")
+_OUTCOMES = {"ok": Outcome.PASSED, "not-judged": Outcome.NOT_SEEN}  # Any other verdict fails.
 
 
 def _note(device: FleetDevice) -> str:
     return joined(*(why for _, why in device.problems), *device.unseen, *device.remarks, by=". ")
 
 
-def _lowest(device: FleetDevice) -> str:
-    return min(device.ratios, key=device.ratios.__getitem__, default="")
-
-
 def _cells(device: FleetDevice) -> Sequence[str]:
     ratio = ratio_text(device.ratio) if device.ratio else ""
+    lowest = min(device.ratios, key=device.ratios.__getitem__, default="")
     place = device.hostname, joined(device.kind, device.device), device.name
-    return *place, ratio, _lowest(device), str(device.compared or ""), device.verdict, _note(device)
+    return *place, ratio, lowest, str(device.compared or ""), device.verdict, _note(device)
 
 
 def table(devices: Iterable[FleetDevice], title: str = "") -> Table:
@@ -51,7 +47,7 @@ def document(survey: Survey) -> Iterator[Block]:
     yield from map(Paragraph, [*survey.notes, method(survey)])
 
 
-def _record(device: FleetDevice) -> dict[str, object]:
+def _device_record(device: FleetDevice) -> dict[str, object]:
     return {
         "hostname": device.hostname,
         "device": device.device,
@@ -66,29 +62,17 @@ def _record(device: FleetDevice) -> dict[str, object]:
     }
 
 
-def json_text(survey: Survey) -> str:
-    whole = {
+def record(survey: Survey) -> dict[str, object]:
+    return {
         "threshold": survey.threshold,
-        "devices": list(map(_record, survey.devices)),
-        "outliers": list(map(_record, survey.outliers)),
+        "devices": list(map(_device_record, survey.devices)),
+        "outliers": list(map(_device_record, survey.outliers)),
         "notes": survey.notes,
     }
-    return json.dumps(whole, indent=2) + "\n"
 
 
-def _check(device: FleetDevice) -> Check:
-    outcome = {"ok": Outcome.PASSED, "not-judged": Outcome.NOT_SEEN}.get(
-        device.verdict, Outcome.FAILED
-    )
+def check(device: FleetDevice) -> Check:
+    outcome = _OUTCOMES.get(device.verdict, Outcome.FAILED)
     ratio = f"ratio {ratio_text(device.ratio)}" if device.ratio else ""
     said = joined(device.verdict, ratio, _note(device), by=", ")
     return Check(device.hostname, device.label, outcome, said)
-
-
-def checks(survey: Survey) -> list[Check]:
-    return list(map(_check, survey.devices))
-
-
-def junit_text(survey: Survey) -> str:
-    notes = {"notes": joined(*survey.notes)} if survey.notes else {}
-    return junit.document("offbench fleet", [("fleet", checks(survey), notes)])

@@ -56,9 +56,8 @@ def read(path: Path) -> list[Limit]:
     origin = f"--limits {path}"
     document = toml.parse(toml.read(path, origin, "Give a TOML file."), origin)
     tables = document.pop("limit", None)
-    if document or not (
-        tables and isinstance(tables, list) and all(type(t) is dict for t in tables)
-    ):
+    is_list = isinstance(tables, list) and all(type(table) is dict for table in tables)
+    if document or not (tables and is_list):
         raise UsageError(f"{origin} must hold limits and nothing else. Start each with [[limit]].")
     return [_limit(f"limit {number} of {path}", table) for number, table in enumerate(tables, 1)]
 

@@ -81,7 +81,7 @@ def _groups(name: str, works: Sequence[Work]) -> list[Group]:
 
 
 def _contrasts(gaps: Array) -> Array:
-    """Noise alone, where each launch is the only one: free of any case's or device's own speed."""
+    """Differences in which each case's and each device's own speed cancels, leaving the noise."""
     usual = median(gaps)
     by_speed = usual[:, np.argsort(np.nansum(usual, axis=0))]
     contrasts = np.abs(np.diff(np.diff(by_speed, axis=0), axis=1)) / 2
@@ -99,7 +99,7 @@ class _Metric:
         self._noise = _PER_MAD * float(np.median(contrasts)) if len(contrasts) else 0
 
     def part(self, rows: Sequence[int], chance: float) -> tuple[Indices, Part]:
-        """With the devices that it has."""
+        """The columns of the devices that ran any of these rows, and the rows as a `Part`."""
         columns = np.flatnonzero(np.isfinite(self._gaps[rows, :, 0]).any(axis=0))
         gaps = self._gaps[rows][:, columns]
         weights = np.isfinite(gaps) * self._weights[rows][:, None, None]
@@ -126,7 +126,7 @@ def _ratio(gap: float) -> float:
 
 
 def _rate(name: str, part: Part, devices: Sequence[FleetDevice], slow: set[FleetDevice]) -> None:
-    """Against the median of those that are not slow."""
+    """Gives each device its ratio to the median of those that are not slow."""
     speeds = populations.figures(part, in_worst=False)
     healthy = speeds[[device not in slow for device in devices]]
     for device, gap in zip(devices, speeds - np.median(healthy), strict=True):
@@ -142,7 +142,10 @@ def _telling(losses: Sequence[Loss]) -> Loss:
 
 
 def _blame(device: FleetDevice, losses: dict[tuple[str, str], list[Loss]]) -> None:
-    """A benchmark's own habit is in no other benchmark, and makes no deep dip on the device."""
+    """Marks the device slow, unless its slow launches are only the habit of one benchmark.
+
+    Such a habit shows in no other benchmark, and causes no large loss in the time on the device.
+    """
     on_device = (loss for (_, m), own in losses.items() if m == DEVICE_TIME for loss in own)
     is_deep = any(loss.size > LARGEST_STRAY for loss in on_device)
     if len({benchmark for benchmark, _ in losses}) == 1 and not is_deep:

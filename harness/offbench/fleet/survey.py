@@ -31,7 +31,7 @@ class Survey(NamedTuple):
 
 
 def _driver_notes(devices: Sequence[FleetDevice]) -> Iterator[str]:
-    """Names each version but the most common, there and on its devices' lines."""
+    """A note for each version but the most common. Its devices get a remark too."""
     known = [device for device in devices if "driver" in device.runs[-1].facts]
     versions = grouped(known, lambda device: device.runs[-1].facts["driver"])
     usual = max(versions, key=lambda version: len(versions[version]), default="")
@@ -47,14 +47,14 @@ def survey(
     runs: Sequence[RunReadings], threshold: float, marks: Sequence[limits.Limit], only: Selection
 ) -> Survey:
     devices, others = devices_of(runs, only)
-    nodes = faults.node_faults(runs, devices, others, only)
+    for device in (*devices, *others):
+        faults.check_own(device)
     if not devices and not any(other.problems for other in others):
         raise UsageError("the runs have no result from a GPU. Run offbench doctor on their nodes.")
+    nodes = faults.node_faults(runs, devices, others, only)
     notes = [*run_notes(runs), *_driver_notes(devices)]
     if devices and devices[0].kind != "gpu":
         notes.append("No run has a GPU, so these are emulated devices: the nodes' CPUs.")
-    for device in devices:
-        faults.check_own(device)
     for own in grouped(devices, lambda device: device.name).values():
         faults.check_skips(own)
         faults.check_cases(own)

@@ -14,7 +14,7 @@ NO_DEVICE, MISSING = "no-device", "missing"  # the statuses of a case that has n
 
 
 class Experiment(NamedTuple):
-    """A case with no metric, and as much of its place as even a failure gives."""
+    """A case over all its metrics, with those parts of its place that even a failed row has."""
 
     case: Case
     family: str
@@ -53,13 +53,13 @@ class Broken(NamedTuple):
 
 def experiment_of(case: Case, place: Place, *, by_node: bool) -> Experiment:
     node = place.hostname * by_node
-    return Experiment(case._replace(metric=""), place.family, place.device, node)
+    return Experiment(case.without_metric, place.family, place.device, node)
 
 
 def _has_lost_device(run: RunReadings, place: Place, *, is_overdue: bool) -> bool:
-    """Whether the run lacks the device, though it is of that config and node or has none at all."""
-    of_node = [other for other in run.uuids if other.hostname == place.hostname]
-    others = of_node or list(run.uuids)
+    """Whether the run should have had the place's device, and has no row from it."""
+    of_node = [other for other in run.places if other.hostname == place.hostname]
+    others = of_node or list(run.places)
     devices = {other.device for other in others if other.kind in (place.kind, "")}
     if place.kind == "host" or place.device in devices or not others:
         return False
@@ -77,7 +77,7 @@ def _is_overdue(due: Sequence[int], had: Sequence[int]) -> bool:
 def _absences(
     runs: Sequence[RunReadings], points: Sequence[Point]
 ) -> Iterator[tuple[int, Trouble]]:
-    """The runs that lack a case that had run. Those of other suites never had to have it."""
+    """The runs that lack a case after it first ran. Only suites that ever had it count."""
     had = {point.run: point for point in points}
     ran = [point.run for point in points if point.reading.status != "skipped"]
     if not ran or len(ran) == len(runs):
@@ -93,7 +93,7 @@ def _absences(
                 yield run, Trouble(reading.status, reading.note)
         elif _has_lost_device(runs[run], place, is_overdue=is_after and is_overdue):
             yield run, Trouble(NO_DEVICE, f"{place.label} is gone")
-        elif is_after and (is_overdue or not runs[run].uuids):
+        elif is_after and (is_overdue or not runs[run].places):
             yield run, Trouble(MISSING, f"missing on {place.label}")
 
 
@@ -105,7 +105,7 @@ def broken_in(
     failures: dict[Experiment, dict[int, Trouble]] = {}
     absences: dict[Experiment, dict[int, Trouble]] = {}
     figures: dict[object, set[int]] = {}  # by experiment, and by program
-    vague: set[tuple[object, int]] = set()
+    vague: set[tuple[object, int]] = set()  # the program and run of each failure with no metric
     for case, points in series:
         for run, place, reading in points:
             if reading.status in FAILED:

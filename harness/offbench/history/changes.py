@@ -13,7 +13,7 @@ from offbench.analysis.stats import Array
 from offbench.errors import UsageError
 from offbench.history import shapes
 from offbench.history.broken import NO_DEVICE, Broken, Experiment, broken_in, experiment_of
-from offbench.history.shapes import FEWEST_RUNS, Found, Shape
+from offbench.history.shapes import FEWEST_RUNS, Shape
 from offbench.history.tracks import Point, series_of
 from offbench.report.document.overview import run_notes
 from offbench.words import counted, first_few
@@ -132,10 +132,6 @@ def _notes(
         yield f"Not judged, with a zero or a unit of no direction: {counted(no_ratio, 'case')}."
 
 
-def _changes(curve: Curve, found: Found) -> Iterator[Change]:
-    return (Change(curve, shape, np.exp(found.fitted)) for shape in found.shapes)
-
-
 def history_of(given: Sequence[RunReadings], threshold: float) -> History:
     runs, notes = _in_order(given)
     series = series_of(runs)
@@ -152,7 +148,7 @@ def history_of(given: Sequence[RunReadings], threshold: float) -> History:
         )
     logs = [np.log(curve.values) for curve in judged]
     found = list(zip(judged, shapes.find(logs, threshold) if logs else [], strict=True))
-    changes = [change for pair in found for change in _changes(*pair)]
+    changes = [Change(c, shape, np.exp(own.fitted)) for c, own in found for shape in own.shapes]
     changes.sort(key=lambda change: -abs(change.shape.rise))
     few = f"with figures in under {FEWEST_RUNS} runs"
     not_judged = {curve: few for curve in curves if 0 < len(curve.points) < FEWEST_RUNS}

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from offbench.analysis.cases import case_label, grouped
+from offbench.analysis.cases import case_label, collected
 from offbench.history import tables
 from offbench.history.broken import MISSING, Broken, Experiment
-from offbench.history.changes import Change, History
+from offbench.history.changes import History
 from offbench.output.gate import Check, Outcome
 from offbench.words import joined, ratio_text
 
@@ -22,11 +22,6 @@ def _of_breakage(history: History, broken: Broken) -> Finding:
     return Outcome.NOT_SEEN if is_unseen else Outcome.FAILED, said
 
 
-def _of_slowdown(history: History, change: Change) -> Finding:
-    what = f"{change.shape.kind} of {ratio_text(change.ratio)} in {change.curve.case.metric}"
-    return Outcome.FAILED, f"slower: {what}, {tables.when(history, change)}"
-
-
 def _check(key: Experiment, findings: Sequence[Finding]) -> Check:
     where = "host" if key.device == "host" else f"device {key.device}"
     name = joined(case_label(key.case), f"{key.family} on {where}", key.hostname, by=", ")
@@ -39,7 +34,9 @@ def _findings(history: History) -> Iterator[tuple[Experiment, Finding]]:
     for key, broken in history.broken.items():
         yield key, _of_breakage(history, broken)
     for change in filter(history.is_still_slower, history.changes):
-        yield history.experiment(change.curve), _of_slowdown(history, change)
+        what = f"{change.shape.kind} of {ratio_text(change.ratio)} in {change.curve.case.metric}"
+        said = f"slower: {what}, {tables.when(history, change)}"
+        yield history.experiment(change.curve), (Outcome.FAILED, said)
     for curve in history.curves:
         if curve not in history.not_judged:
             yield history.experiment(curve), (Outcome.PASSED, "")
@@ -58,8 +55,5 @@ def _of_last_run(history: History) -> Finding:
 
 
 def checks_of(history: History) -> list[Check]:
-    cases = grouped(_findings(history), lambda pair: pair[0]).items()
-    return [
-        Check("runs", "the last run", *_of_last_run(history)),
-        *(_check(key, [finding for _, finding in own]) for key, own in cases),
-    ]
+    cases = [_check(key, own) for key, own in collected(_findings(history)).items()]
+    return [Check("runs", "the last run", *_of_last_run(history)), *cases]

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from offbench.analysis import selection, threshold
 from offbench.errors import UsageError
-from offbench.words import joined
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,9 +32,8 @@ def main(args: argparse.Namespace) -> int:
     from offbench.history.changes import history_of
     from offbench.history.checks import checks_of
     from offbench.history.shapes import FEWEST_RUNS
-    from offbench.output import html, junit, progress
+    from offbench.output import html, judgement, progress
     from offbench.output.gate import conclude
-    from offbench.output.text import terminal, write
 
     runs = named(args.runs)
     if len(runs) < FEWEST_RUNS:
@@ -48,13 +46,7 @@ def main(args: argparse.Namespace) -> int:
         read = read_runs(each, selection.asked_for(args))
     history = history_of(read, args.threshold)
     checks = checks_of(history)
-    if args.format == "table":
-        write(terminal().render(tables.document(history)), args.format)
-    elif args.format == "json":
-        write([tables.json_text(history)], args.format)
-    else:
-        notes = {"notes": joined(*history.notes)} if history.notes else {}
-        write([junit.document("offbench history", [("history", checks, notes)])], args.format)
+    judgement.show("history", args.format, tables.document(history), tables.record(history), checks)
     html.save_page(args.output, page.html_text(history))
     print(f"Wrote {args.output}", file=sys.stderr)
     return conclude("history", checks) if args.fail_slower else 0

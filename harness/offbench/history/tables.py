@@ -1,11 +1,10 @@
 """A history in words and tables, for the terminal and the page, and as JSON."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from offbench.analysis.cases import PLACE_COLUMNS, Place, case_label, grouped
+from offbench.analysis.cases import Place, case_label, collected, grouped
 from offbench.history.broken import NO_DEVICE, Broken, Experiment
 from offbench.history.changes import Change, History
 from offbench.report.content import Block, Heading, Paragraph, Table
@@ -27,8 +26,9 @@ def when(history: History, change: Change) -> str:
 
 def nights(history: History, broken: Broken) -> str:
     """The runs in which it was broken, such as `n5, n7 to n9`."""
-    spells = grouped(enumerate(broken.troubles), lambda pair: pair[1] - pair[0]).values()
-    ends = ((history.runs[own[end][1]].name for end in (0, -1)) for own in spells)
+    # Along consecutive runs, a run's number less its position in the list stays the same.
+    spells = collected((run - position, run) for position, run in enumerate(broken.troubles))
+    ends = ((history.runs[own[0]].name, history.runs[own[-1]].name) for own in spells.values())
     return ", ".join(" to ".join(dict.fromkeys(names)) for names in ends)
 
 
@@ -66,13 +66,11 @@ def _in_order(history: History) -> list[tuple[Experiment, Broken]]:
     return sorted(history.broken.items(), key=lambda pair: pair[1].state)
 
 
-def _broken_cells(history: History, key: Experiment, broken: Broken) -> Sequence[str]:
-    case = case_label(key.case), where(history, broken.place)
-    return *case, broken.state, nights(history, broken), broken.latest.note
-
-
 def broken_table(history: History) -> Table:
-    rows = [_broken_cells(history, *pair) for pair in _in_order(history)]
+    rows = [
+        (case_label(key.case), where(history, b.place), b.state, nights(history, b), b.latest.note)
+        for key, b in _in_order(history)
+    ]
     return Table("What broke", ("case", "where", "state", "runs", "latest"), rows)
 
 
@@ -128,7 +126,7 @@ def _change_record(history: History, change: Change) -> dict[str, object]:
     return {
         **change.curve.case._asdict(),
         "unit": change.curve.unit,
-        **dict(zip(PLACE_COLUMNS, first.place, strict=True)),
+        **first.place.columns,
         "run": str(history.runs[first.run].path),
         "last_run": str(history.runs[last.run].path),
         "kind": change.shape.kind,
@@ -143,7 +141,7 @@ def _broken_record(history: History, key: Experiment, broken: Broken) -> dict[st
     runs = [str(history.runs[run].path) for run in broken.troubles]
     return {
         **key.case._asdict(),
-        **dict(zip(PLACE_COLUMNS, broken.place, strict=True)),
+        **broken.place.columns,
         "run": runs[0],
         "runs": runs,
         "state": broken.state,
@@ -151,8 +149,8 @@ def _broken_record(history: History, key: Experiment, broken: Broken) -> dict[st
     }
 
 
-def json_text(history: History) -> str:
-    whole = {
+def record(history: History) -> dict[str, object]:
+    return {
         "threshold": history.threshold,
         "runs": [str(run.path) for run in history.runs],
         "cases": len(history.curves),
@@ -160,4 +158,3 @@ def json_text(history: History) -> str:
         "broken": [_broken_record(history, *pair) for pair in _in_order(history)],
         "notes": history.notes,
     }
-    return json.dumps(whole, indent=2) + "\n"

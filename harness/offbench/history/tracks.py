@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from offbench.analysis.cases import Case, Place, grouped
+from offbench.analysis.cases import Case, Place, collected, grouped
 from offbench.analysis.readings import Reading, RunReadings
 
 # What a place must share with a track's latest, from the closest match to the loosest.
@@ -19,7 +19,7 @@ _LIKENESS = (
     (),
 )
 
-Track = dict[int, Place]  # by the number of each run that has it
+Track = dict[int, Place]  # one build on one device: its place in each run that has it
 
 
 class Point(NamedTuple):
@@ -29,7 +29,7 @@ class Point(NamedTuple):
 
 
 def _extend(tracks: list[Track], run: int, places: Sequence[Place]) -> None:
-    """A place joins a track only where it alone is that close to it, and else starts its own."""
+    """Each place joins the closest track, unless another place is as close. Else it starts one."""
     left = list(places)
     for fields in _LIKENESS:
 
@@ -60,15 +60,15 @@ def series_of(runs: Sequence[RunReadings]) -> list[tuple[Case, list[Point]]]:
             for place, readings in run.readings.items()
             for benchmark in dict.fromkeys(case.benchmark for case in readings)
         )
-        for lineage, own in grouped(found, lambda pair: pair[0]).items():
-            _extend(lineages.setdefault(lineage, []), number, [place for _, place in own])
+        for lineage, places in collected(found).items():
+            _extend(lineages.setdefault(lineage, []), number, places)
     series: list[tuple[Case, list[Point]]] = []
     for (benchmark, *_), tracks in lineages.items():
         for track in tracks:
-            points: dict[Case, list[Point]] = {}
-            for number, place in track.items():
-                for case, reading in runs[number].readings[place].items():
-                    if case.benchmark == benchmark:
-                        points.setdefault(case, []).append(Point(number, place, reading))
-            series += points.items()
+            series += collected(
+                (case, Point(number, place, reading))
+                for number, place in track.items()
+                for case, reading in runs[number].readings[place].items()
+                if case.benchmark == benchmark
+            ).items()
     return series
