@@ -1,44 +1,39 @@
 """Two builds of one compiler version are told apart by their commit and their programs."""
 
 import json
-import sys
 
 import support
-from simulated_runs import launches, write
+from simulated_runs import launches
 
 TRUNK = "clang version 23.0.0git (llvm-project.git {})"
 OLD = {"compiler": "clang 23.0.0", "compiler_version": TRUNK.format("a" * 40), "program_hash": "a1"}
 NEW = OLD | {"compiler_version": TRUNK.format("b" * 40), "program_hash": "b2"}
 
 
-def comparison(*args):
-    done = support.run(
-        sys.executable, support.ROOT / "offbench", "compare", *args, "--format", "json"
-    )
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)["comparisons"][0]
+def overview(compare, *words):
+    return json.loads(compare(*words, "--format", "json"))["comparisons"][0]
 
 
-def differences(tmp_path, base, other):
-    files = [write(tmp_path / name, launches(1.0, **b)) for name, b in (("a", base), ("b", other))]
-    return {d["name"]: (d["base"], d["other"]) for d in comparison(*files)["differences"]}
+def differences(compare, base, other):
+    found = overview(compare, launches(1.0, **base), launches(1.0, **other))["differences"]
+    return {d["name"]: (d["base"], d["other"]) for d in found}
 
 
-def test_the_version_line_and_the_hash_are_among_the_differences(tmp_path):
-    found = differences(tmp_path, OLD, NEW)
+def test_the_version_line_and_the_hash_are_among_the_differences(compare):
+    found = differences(compare, OLD, NEW)
     assert found["compiler_version"] == (OLD["compiler_version"], NEW["compiler_version"])
     assert found["program_hash"] == ("matmul a1", "matmul b2")
-    assert differences(tmp_path, OLD, OLD) == {}
+    assert differences(compare, OLD, OLD) == {}
 
 
-def test_results_that_record_neither_do_not_differ_in_them(tmp_path):
-    found = differences(tmp_path, {"compiler": "clang 23.0.0"}, NEW)
+def test_results_that_record_neither_do_not_differ_in_them(compare):
+    found = differences(compare, {"compiler": "clang 23.0.0"}, NEW)
     assert not {"compiler_version", "program_hash"} & set(found)
 
 
-def test_two_commits_in_one_file_are_not_pooled(tmp_path):
-    joined = write(tmp_path / "nights.csv", [*launches(100.0, **OLD), *launches(40.0, **NEW)])
-    found = comparison(joined, "--by", "compiler")
+def test_two_commits_in_one_file_are_not_pooled(compare):
+    joined = launches(100.0, **OLD) + launches(40.0, **NEW)
+    found = overview(compare, joined, "--by", "compiler")
     assert (found["base"], found["counts"]["slower"]) == (f"clang 23.0.0 at {'a' * 12}", 1)
 
 
@@ -50,13 +45,12 @@ def test_a_program_records_its_own_hash_and_its_compilers_line():
     assert f"Build ID: {row['program_hash']}" in support.run("readelf", "-n", program).stdout
 
 
-def test_a_build_is_followed_from_one_version_to_the_next(tmp_path):
+def test_a_build_is_followed_from_one_version_to_the_next(compare):
     def night(clang, speed):
-        rows = [
+        return [
             *launches(speed, config=f"clang-nvptx-{clang}"),
             *launches(1.0, config="gcc-nvptx-14.2.0"),
         ]
-        return write(tmp_path / f"{clang}.csv", rows)
 
-    counts = comparison(night("22.1.8", 100.0), night("23.0.0git", 40.0))["counts"]
+    counts = overview(compare, night("22.1.8", 100.0), night("23.0.0git", 40.0))["counts"]
     assert {name: count for name, count in counts.items() if count} == {"slower": 1, "same": 1}

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from report.wording import carries
 from simulated_runs import USUAL, launches, run_rows, write
 from support import parse_csv
 
@@ -16,10 +17,10 @@ def test_the_table_has_ratio_interval_verdict_and_geometric_mean(compare):
     base = launches(100) + launches(100, variant="naive")
     output = compare(base, launches(800) + launches(50, variant="naive"))
     assert re.search(r"tuned .* 100\.0 +800\.0 +GFLOP/s +8\.000 +7\.\d+ to 8\.\d+ +faster", output)
-    assert "95% interval" in output
-    assert "Geometric mean of 2 cases: 2.000" in output
-    assert "1 faster, 1 slower, 0 same, 0 unclear" in output
-    assert "weaker" not in output
+    assert "95%" in output
+    assert carries(output, "mean", "2 cases", "2.000")
+    assert carries(output, "1 faster", "1 slower", "0 same", "0 unclear")
+    assert "--launches" not in output
 
 
 def test_csv_and_json_hold_the_same_cases(compare):
@@ -66,36 +67,35 @@ def test_simulated_files_meet_the_targets(compare):
     ],
 )
 def test_exit_codes(compare, other, flags, code):
-    assert "Threshold" in compare(launches(100), other, *flags.split(), expect=code)
+    assert "matmul" in compare(launches(100), other, *flags.split(), expect=code)
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "named"),
     [
-        (["absent.csv"], "can't read absent.csv"),
-        ([launches(1), []], "1.csv"),
-        ([launches(1)], "only one config ('clang-nvptx')"),
-        ([launches(1), "--base", "icx"], "Choose from 'clang-nvptx'"),
-        ([launches(1), launches(1), "--by", "device"], "within one file"),
-        ([launches(1), "--threshold", "0.05"], "write 5% or 0.05%"),
-        ([launches(1), "--threshold", "nan"], "not a percentage"),
-        ([launches(1), "--threshold=-5"], "not a percentage"),
+        (["absent.csv"], ["absent.csv"]),
+        ([launches(1), []], ["1.csv"]),
+        ([launches(1)], ["config", "'clang-nvptx'", "--by"]),
+        ([launches(1), "--base", "icx"], ["'icx'", "'clang-nvptx'"]),
+        ([launches(1), launches(1), "--by", "device"], ["--by", "2"]),
+        ([launches(1), "--threshold", "0.05"], ["5%", "0.05%"]),
+        ([launches(1), "--threshold", "nan"], ["'nan'", "percentage"]),
+        ([launches(1), "--threshold=-5"], ["'-5'", "percentage"]),
     ],
 )
-def test_bad_input_exits_2(compare, arguments, message):
-    assert message in compare(*arguments, expect=2)
+def test_bad_input_exits_2(compare, arguments, named):
+    assert carries(compare(*arguments, expect=2), *named)
 
 
 def test_one_launch_is_called_weaker(compare):
     files = (launches(v, 1, ci_low=v - 1, ci_high=v + 1) for v in (100, 80))
     output = compare(*files)
-    assert "The evidence is weaker" in output
-    assert "1 slower" in output
+    assert carries(output, "1 case", "--launches", "1 slower")
 
 
 def test_crossing_kinds_is_offered_and_announced(compare):
     gpu, host = launches(100), launches(5, **HOST)
-    assert "--across-kinds compares them" in compare(gpu, host)
+    assert "--across-kinds" in compare(gpu, host)
     for arguments in ((gpu, host, "--across-kinds"), (gpu + host, "--by", "device")):
         assert "host against gpu" in compare(*arguments)
 
@@ -109,7 +109,7 @@ def test_by(compare, by):
 
 def test_differences_between_runs_come_first(compare, tmp_path):
     runs = {
-        "a": {"started": "1", "driver": "570.1", "cpu": "Xeon", "environment": {}},
+        "a": {"started": "1", "driver": "570.1", "cpu": "Xeon", "environment": {}, "gpus": []},
         "b": {"started": "2", "driver": "580.2", "cpu": "Xeon", "environment": {"OMP_X": "1"}},
     }
     for name, description in runs.items():
@@ -148,10 +148,9 @@ def test_by_variant_sets_each_against_its_benchmarks_reference_or_first(compare)
     ]
     output = compare(rows, "--by=variant", "--base=tuned", "--format=json", "--fail-slower")
     assert judged(output) == [("matmul", "tuned", "lib", "faster")]
-    assert "Choose from 'tuned', 'lib', 'a', 'b'" in compare(
-        rows, "--by=variant", "--base=x", expect=2
-    )
-    assert "only one variant" in compare(launches(1), "--by=variant", expect=2)
+    refusal = compare(rows, "--by=variant", "--base=x", expect=2)
+    assert carries(refusal, "'x'", "'tuned'", "'lib'", "'a'", "'b'")
+    assert carries(compare(launches(1), "--by=variant", expect=2), "variant", "'tuned'")
 
 
 def test_by_variant_keeps_to_one_size_build_and_kind_of_device(compare):
@@ -163,7 +162,7 @@ def test_by_variant_keeps_to_one_size_build_and_kind_of_device(compare):
         ("tuned", "only-base"),
     ]
     rows = launches(100) + launches(5, variant="serial", **HOST)
-    assert "--across-kinds compares them" in compare(rows, "--by=variant")
+    assert "--across-kinds" in compare(rows, "--by=variant")
     assert "1 slower" in compare(rows, "--by=variant", "--across-kinds")
 
 

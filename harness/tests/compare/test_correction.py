@@ -202,7 +202,7 @@ def test_another_method_is_said_first_and_corrects_nothing(compare):
 
 def test_throttling_and_other_processes_are_told(compare):
     calm = launches(100, throttled="no", other_processes=0)
-    assert "The GPU" not in compare(calm, calm)
+    assert "throttled" not in compare(calm, calm)
     said = compare(calm, launches(100, throttled="power", other_processes=2))
     assert carries(said, "throttled in 0", "base and 1")
     assert carries(said, "processes in 0", "base and 1")
@@ -226,4 +226,4 @@ def test_a_lost_trace_fails_no_gate_but_a_slower_one_does(compare):
     skipped = [replace(row, status="skipped", value=None) for row in traced(10)]
     for other, code in (([], 0), (skipped, 0), (traced(20), 1)):
         said = compare(base, launches(100) + other, *gates, expect=code)
-        assert ("The gate passes" in said) == (code == 0)
+        assert ("gate passes" in said) == (code == 0)

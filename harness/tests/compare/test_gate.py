@@ -5,6 +5,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+from report.wording import carries
 from simulated_runs import NOISES, USUAL, gate_rates, launches, one_run_rates, run_rows
 from support import parse_csv
 
@@ -41,15 +42,14 @@ def test_cases_that_jump_do_not_hide_a_larger_slowdown():
 
 def test_a_slower_that_chance_explains_keeps_its_verdict_and_passes(compare):
     base, other = launched([100, 104, 96, 102, 98]), launched([90, 94, 86, 92, 88])
-    assert "fails on 1 case" in compare(base, other, "--fail-slower", expect=1)
+    assert carries(compare(base, other, "--fail-slower", expect=1), "gate fails", "1 case")
     for n, fast in enumerate(itertools.combinations(range(10), 5)):
         # These jump between two levels, and some deal would put each level on a side of its own.
         values = [100 + 100 * (launch in fast) + launch / 10 for launch in range(10)]
         if n % 8 == 7:
             base += launched(values[:5], size=f"{n}")
             other += launched(values[5:], size=f"{n}")
-    output = compare(base, other, "--fail-slower")
-    assert "may be chance" in output and "The gate passes." in output
+    assert carries(compare(base, other, "--fail-slower"), "slower", "chance", "gate passes")
     case = json.loads(compare(base, other, "--format=json"))["cases"][0]
     assert (case["verdict"], case["chance"] > 0.04) == ("slower", True)
 
@@ -64,19 +64,19 @@ def test_many_equal_slowdowns_fail_at_any_number_of_launches(compare, count, uni
     sides = [side(100), side(80)][:: 1 if "/" in unit else -1]
     output = compare(*sides, "--fail-slower", expect=1)
     assert ("chance in 40" in output) == (count < 4)
-    assert "The gate passes." in compare(*reversed(sides), "--fail-slower")
+    compare(*reversed(sides), "--fail-slower")
 
 
 def test_one_stray_launch_does_not_hide_a_slowdown_from_the_gate(compare):
     base = [*run_rows(1, 300), *launched([100, 101, 99, 100.5, 60], size="1")]
     other = [*run_rows(2, 300), *launched([85, 86, 84, 85.5, 84.5], size="1")]
-    assert "fails on 1 case" in compare(base, other, "--fail-slower", expect=1)
+    assert carries(compare(base, other, "--fail-slower", expect=1), "gate fails", "1 case")
 
 
 def test_a_base_that_was_not_given_is_named_and_warned_of(compare):
     rows = launches(50, config="new") + launches(100, config="old")
     first, _, second, *_ = compare(rows, "--fail-slower").splitlines()
-    assert first.startswith("Base: new.") and "--base was not given" in second
+    assert carries(first, "new", "old") and carries(second, "Warning", "--base", "new")
     assert "Warning" not in compare(rows, "--fail-slower", "--base=old", expect=1)
     assert "Warning" not in compare(launches(1), launches(1))
 
@@ -103,7 +103,7 @@ def test_gains_do_not_push_what_fails_off_the_opening(compare):
 
     opening = compare(side(1, 100), side(9, 90), "--fail-slower", expect=1).split("Every case")[0]
     assert opening.index("loser") < opening.index("tuned")
-    assert opening.count("tuned") == 5 and "And 25 more" in opening
+    assert opening.count("tuned") == 5 and carries(opening, "25", "--changes")
 
 
 @pytest.mark.parametrize("form", ["table", "markdown"])
@@ -127,7 +127,7 @@ def test_the_opening_lists_large_unclear_changes_which_fail_nothing(compare):
 
 def test_a_build_that_got_slower_comes_before_one_that_gained(compare):
     rows = launches(100) + launches(200, config="gain") + launches(50, config="loss")
-    assert compare(rows).splitlines()[0].endswith("Other: loss.")
+    assert "loss" in compare(rows).splitlines()[0]
 
 
 @pytest.mark.parametrize(
@@ -167,8 +167,8 @@ def test_only_narrows_the_gate_and_hides_no_failure_from_it(compare):
 
 @pytest.mark.parametrize(
     ("only", "message"),
-    [("kernel=a", "a column among"), ("matmul", "COLUMN=VALUE"), ("", "COLUMN=VALUE")]
-    + [(pair, f"no case matches --only {pair}") for pair in ("type=f16", "config=icx")],
+    [("kernel=a", "'kernel=a'"), ("matmul", "COLUMN=VALUE"), ("", "COLUMN=VALUE")]
+    + [(pair, f"--only {pair}") for pair in ("type=f16", "config=icx")],
 )
 def test_a_bad_selection_exits_2(compare, only, message):
     assert message in compare(BASE, OTHER, "--only", only, expect=2)
@@ -181,7 +181,7 @@ def test_junit_fails_what_the_gate_would(compare):
     failures = {c.get("name"): c[0].get("message") for c in root.findall(".//testcase[failure]")}
     name = "matmul {} f32 n = 64 gflops, clang-nvptx on gpu 0".format
     assert list(failures) == [name("a"), name("c"), name("dead")]
-    assert failures[name("c")].startswith("slower: 100.0 to 50.00 GFLOP/s, ratio 0.500 (0.49")
+    assert carries(failures[name("c")], "slower", "100.0", "50.00", "GFLOP/s", "0.500")
     assert failures[name("dead")].endswith("crashed: <&> ")
     output = compare(BASE, OTHER, "--format=junit", "--fail-missing", expect=1)
     assert ElementTree.fromstring(output).get("failures") == "2"

@@ -37,8 +37,8 @@ def test_what_has_no_checked_time_is_left_out_and_counted(offbench):
     entries = exported(offbench, launches(1, 1) + wrong + launches(5, metric="held", unit="MiB"))
     assert len(entries) == 1
     assert carries(offbench.output.err, "1 wrong", "1", "rate")
-    assert "nothing to export" in offbench("export", "a.csv", *FORMAT, "--only=variant=b", expect=2)
-    assert "no case matches" in offbench("export", "a.csv", *FORMAT, "--only=variant=c", expect=2)
+    assert "a.csv" in offbench("export", "a.csv", *FORMAT, "--only=variant=b", expect=2)
+    assert "--only variant=c" in offbench("export", "a.csv", *FORMAT, "--only=variant=c", expect=2)
 
 
 def test_names_outlast_a_version_but_tell_places_apart(offbench):

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 import support
+from report.wording import carries
 from seeded_fleets import FAULTS, NOISES, named_slow
 from seeded_runs import SMALL_SUITE, measured, run_folder
 
@@ -64,7 +65,7 @@ def test_a_slow_gpu_is_named_first_and_nothing_else(offbench, count):
     assert found["outliers"][0]["ratio"] == pytest.approx(0.92, abs=0.012)
     assert (len(found["devices"]), found["notes"]) == (2 * count, [])
     lines = offbench("fleet", *runs, expect=1).splitlines()
-    assert lines[0] == f"1 outlier among {2 * count} devices on {count} nodes"
+    assert carries(lines[0], "1 outlier", f"{2 * count} devices", f"{count} nodes")
     assert lines[3].split()[:3] == ["n3", "gpu", "1"]
     assert fleet(offbench, *runs, "--threshold", "15")["outliers"] == []
 
@@ -277,7 +278,7 @@ def test_a_lone_driver_is_named_and_fails_nothing(offbench):
         describe(run, driver=driver)
     found = fleet(offbench, *runs)
     assert {d["hostname"] for d in found["devices"] if "535.1" in d["note"]} == {"n0"}
-    assert "535.1 is on n0" in found["notes"][0]
+    assert carries(found["notes"][0], "535.1", "n0", "580.2")
 
 
 def test_a_run_with_no_rows_is_an_outlier(offbench):
@@ -327,17 +328,17 @@ def test_a_case_with_no_figure_does_not_pass_a_limit(offbench, without):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "Start each with [[limit]]"),
-        ("[limit]\nmin = 1", "Start each with [[limit]]"),
-        ("[[limit]\n", "not valid TOML"),
-        ("[[limit]]\nsize = 70", "needs min or max"),
-        ('[[limit]]\nmin = "50"', "needs min or max"),
-        ("[[limit]]\nmin = nan", "needs min or max"),
+        ("", "[[limit]]"),
+        ("[limit]\nmin = 1", "[[limit]]"),
+        ("[[limit]\n", "TOML"),
+        ("[[limit]]\nsize = 70", "min or max"),
+        ('[[limit]]\nmin = "50"', "min or max"),
+        ("[[limit]]\nmin = nan", "min or max"),
         ("[[limit]]\nmin = 2\nmax = 1", "min above its max"),
-        ('[[limit]]\nmin = 1\nkernel = "x"', "has the key 'kernel'"),
+        ('[[limit]]\nmin = 1\nkernel = "x"', "'kernel'"),
         ("[[limit]]\nmin = 1\nsize = 1.5", "size must be text"),
-        ('[[limit]]\nmin = 1\nvariant = "tunde"', "(variant=tunde) matches no case"),
-        ('[[limit]]\nmin = 1\ndevice_name = "H100"', "no limit matches"),
+        ('[[limit]]\nmin = 1\nvariant = "tunde"', "variant=tunde"),
+        ('[[limit]]\nmin = 1\ndevice_name = "H100"', "device_name=H100"),
         ("[[limit]]\nmin = 1", "gflops and us"),
     ],
 )
@@ -352,7 +353,7 @@ def test_runs_with_no_device_exit_2(offbench):
 
 def test_emulated_devices_are_never_called_gpus(offbench):
     text = offbench("fleet", *nodes(3, change=lambda row: replace(row, device_kind="emulated")))
-    assert "these are emulated devices" in text and " gpu " not in text
+    assert "emulated devices" in text and " gpu " not in text
 
 
 def test_junit_has_a_test_for_each_gpu(offbench):

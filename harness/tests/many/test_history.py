@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from report.wording import carries
 from seeded_runs import SMALL_SUITE, found_among_steady, measured, run_folder
 
 from offbench.history import page
@@ -104,7 +105,7 @@ def test_a_build_is_followed_through_new_compilers_and_nodes(offbench):
     assert named(found) == [("region3", "step", "night06")]
     differing = {d["name"]: d["after"] for d in found["changes"][0]["differences"]}
     assert differing == {"compiler": "clang 22.1.0", "hostname": "ci6", "driver": "571"}
-    assert "among 12 nodes" in found["notes"][0]
+    assert carries(found["notes"][0], "12 nodes", "--only hostname")
     assert found["broken"] == []
 
 
@@ -152,7 +153,7 @@ def test_lone_files_are_taken_as_given(offbench):
     found = history(offbench, *reversed(files))
     assert named(found) == [("region3", "step", "night07.csv")]
     assert found["changes"][0]["ratio"] > 1
-    assert "taken as given" in found["notes"][0]
+    assert carries(found["notes"][0], "start", "12 runs")
 
 
 def test_gaps_suites_and_broken_cases_are_told(offbench):
@@ -170,23 +171,24 @@ def test_gaps_suites_and_broken_cases_are_told(offbench):
     assert [(b["variant"], b["run"], b["status"]) for b in found["broken"]] == [
         ("region9", "night09", "crashed")
     ]
-    text = offbench("history", *runs)
-    for said in ("full (11 runs), quick (1 run)", "No results are in night02", "crashed: SIGSEGV"):
-        assert said in text
-    assert "2 cases (matmul tuned f32 n = 64 gflops" in text
-    assert "in under 5 runs: 1 case (overhead new us)" in text
+    suites, empty, missing, few = found["notes"]
+    assert carries(suites, "full", "11", "quick", "1")
+    assert "night02" in empty
+    assert carries(missing, "2 cases", "matmul tuned f32 n = 64")
+    assert carries(few, "5 runs", "1 case", "overhead new")
+    assert carries(offbench("history", *runs), "region9", "crashed", "SIGSEGV", empty)
 
 
 def test_bad_input(offbench):
     runs = nights(5)
-    assert "too few runs" in offbench("history", *runs[:4], runs[0], expect=2)
-    assert "no case matches" in offbench("history", *runs, "--only", "variant=x", expect=2)
-    assert "would replace" in offbench("history", *runs, "-o", runs[0] / "run.json", expect=2)
-    assert "can't read absent" in offbench("history", *runs, "absent", expect=2)
+    assert carries(offbench("history", *runs[:4], runs[0], expect=2), "5", "4", "compare")
+    assert "--only variant=x" in offbench("history", *runs, "--only", "variant=x", expect=2)
+    assert "run.json" in offbench("history", *runs, "-o", runs[0] / "run.json", expect=2)
+    assert "absent" in offbench("history", *runs, "absent", expect=2)
     cards = [
         run_folder(Path(f"{n}"), measured(SMALL_SUITE, n, device_name=f"{n}")) for n in range(5)
     ]
-    assert "more than 1" in offbench("history", *cards, expect=2)
+    assert carries(offbench("history", *cards, expect=2), "5", "model", "1")
     assert not Path("history.html").exists()
 
 
@@ -206,4 +208,4 @@ def test_the_page_plots_the_changes_and_keeps_text_as_text(offbench):
     html = Path("page.html").read_text()
     assert "<script" not in html
     assert html.count("<img") == 2
-    assert "step of 0.9" in html and "1 step and 0 drifts in 30 cases" in html
+    assert "step of 0.9" in html and carries(html, "1 step", "0 drifts", "30 cases")

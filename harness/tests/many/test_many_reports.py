@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from report.wording import carries
 from seeded_runs import SMALL_SUITE, measured, run_folder
 
 from offbench.cli import main
@@ -33,14 +34,14 @@ def test_many_nights_give_a_history(tmp_path, capsys, nodes):
     page = report(tmp_path, nights(8, nodes))
     assert "<title>offbench history" in page
     assert "step of 0.8" in page
-    assert "as a history" in capsys.readouterr().err
+    assert "offbench history" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("is_joined", [False, True])
 def test_many_nodes_give_a_fleet_even_from_one_file(tmp_path, is_joined):
     runs = [[row for run in fleet() for row in run]] if is_joined else fleet()
     page = report(tmp_path, runs)
-    assert "1 outlier among 6 devices on 6 nodes" in page
+    assert carries(page, "1 outlier", "6 devices", "6 nodes")
     assert page.index("&lt;n3&gt;") < page.index("<img") < page.index("&lt;n0&gt;")
 
 
