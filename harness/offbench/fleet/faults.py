@@ -122,11 +122,8 @@ def _idle_nodes(runs: Sequence[RunReadings], kind: str, only: Selection) -> _Nod
         if all(its_kind not in (kind, "") for its_kind, _ in own):
             yield hostname, True, f"{run.path} has no result from a GPU. Run offbench doctor there"
         elif gpus < run.gpu_count:
-            yield (
-                hostname,
-                False,
-                f"its driver lists {counted(run.gpu_count, 'GPU')}, and {gpus} ran",
-            )
+            listed = counted(run.gpu_count, "GPU")
+            yield hostname, False, f"its driver lists {listed}, and {gpus} ran"
 
 
 def node_faults(
