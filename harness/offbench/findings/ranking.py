@@ -48,7 +48,7 @@ class Ranking:
     metric: str = ""  # its name, where the unit alone would not do
     extent: Callable[[str], tuple[int, int]] = lambda size: (1, magnitude(size))  # orders sizes
     across_kinds: bool = False  # whether the host's reference stands in where a device has none
-    busy: float = 0.0  # Below this share of its best, a reference shows only its fixed costs.
+    busy: float = 0.0  # A reference below this share of its best is too idle to compare with.
 
     @property
     def measure(self) -> str:
@@ -79,7 +79,7 @@ class Ranking:
 
     @cached_property
     def _references(self) -> dict[Place, list[Figure]]:
-        """A device's are its own. The host's may be of any config on the node, its own first."""
+        """A device uses its own references. The CPU may borrow another config's on its node."""
         known = by_place(figure for figure in self.found if figure.row.reference)
         kinds, chosen = {place.kind for place in known}, {}
         for place in self.by_place:
@@ -94,9 +94,9 @@ class Ranking:
 
     def reference_label(self, place: Place) -> str:
         """Such as `cuBLAS` or `serial on the CPU`. Empty where the place has no reference."""
-        for first in self._references[place][:1]:
-            return first.row.reference + " on the CPU" * (first.place.kind != place.kind)
-        return ""
+        if not (found := self._references[place]):
+            return ""
+        return found[0].row.reference + " on the CPU" * (found[0].place.kind != place.kind)
 
     @cached_property
     def _alike(self) -> dict[object, list[Figure]]:
@@ -123,7 +123,10 @@ class Ranking:
         }
 
     def _rivals(self, figure: Figure) -> list[Figure]:
-        """The references that did the same work with no parameter of their own, closest first."""
+        """The references that did the same work, closest first.
+
+        A reference may lack some of the figure's parameters, but must agree in those that it has.
+        """
         row, place, pairs = figure.row, figure.place, _pairs(figure.row)
 
         def closeness(rival: Figure) -> tuple[bool, bool, int, float]:

@@ -40,6 +40,7 @@ def _kernel_scores(
 
 
 def _means(found: Sequence[Score]) -> Iterator[Score]:
+    """For each place and role, over the kernels that every place has, if there are several."""
     places = grouped(found, lambda score: score.place).values()
     for role in SCORED_ROLES:
         wanted = (STANDARD, TUNED) if role == TUNED else (role,)

@@ -43,19 +43,16 @@ def _default_output(runs: Sequence[Path]) -> Path:
 
 def _repeats(runs: Sequence[RunReadings]) -> tuple[int, int]:
     """The most times that a case was measured, and the most nodes that it was measured on."""
-    times: Counter[object] = Counter()
-    nodes: dict[object, set[str]] = {}
-    for run in runs:
-        seen = {
-            ((case, place.family), place.hostname)
-            for place, readings in run.readings.items()
-            for case, reading in readings.items()
-            if case.ranks == 1 and reading.value is not None
-        }
-        times.update(key for key, _ in seen)
-        for key, hostname in seen:
-            nodes.setdefault(key, set()).add(hostname)
-    return max(times.values(), default=0), max(map(len, nodes.values()), default=0)
+    seen = {
+        (index, (case, place.family), place.hostname)
+        for index, run in enumerate(runs)
+        for place, readings in run.readings.items()
+        for case, reading in readings.items()
+        if case.ranks == 1 and reading.value is not None
+    }
+    times = Counter(key for _, key, _ in seen)
+    nodes = Counter(key for key, _ in {(key, hostname) for _, key, hostname in seen})
+    return max(times.values(), default=0), max(nodes.values(), default=0)
 
 
 def _history_page(runs: Sequence[RunReadings]) -> str:
@@ -93,14 +90,6 @@ def _view_of_many(paths: Sequence[Path]) -> tuple[str, str] | None:
         return None
 
 
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        message = f"can't make the folder {folder}: {error.strerror}. Give --figures another."
-        raise UsageError(message) from error
-
-
 def _check_page(runs: Sequence[Path], page: Path) -> None:
     from offbench.analysis.runs import files_of
     from offbench.output import html
@@ -114,7 +103,11 @@ def _write(runs: Sequence[Results], page: Path, figures: Path | None = None) -> 
     from offbench.report.document import report_of
 
     if figures:
-        _make_folder(figures)
+        try:
+            figures.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            message = f"can't make the folder {figures}: {error.strerror}. Give --figures another."
+            raise UsageError(message) from error
     report = report_of(runs)
     html.save_page(page, html_text(report))
     if figures:

@@ -24,7 +24,8 @@ from offbench.words import joined, percent
 
 _COLOURS = dict(zip(SCORED_ROLES, (GREY, BLUE, ORANGE), strict=True))
 _WIDTH, _NAMES, _VALUES = 160.0, 52.0, 30.0  # points: a column, and its text on each side
-_HEAD, _PITCH, _GAP, _FOOT = 40.0, 7.3, 3.2, 11.0
+_HEAD, _FOOT = 40.0, 11.0  # above and below the bars
+_PITCH, _GAP = 7.3, 3.2  # from one bar to the next, and between kernels
 _ROW = len(SCORED_ROLES) * _PITCH + _GAP
 _TINY = SMALL - 0.7
 

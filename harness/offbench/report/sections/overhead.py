@@ -21,17 +21,16 @@ def _leading(own: Sequence[Figure]) -> dict[str, Figure]:
     return {figure.row.variant: figure for figure in cases[min(cases)]}
 
 
-def _times_reference(figure: Figure, costs: dict[str, Figure]) -> str:
-    share = Ranking(list(costs.values()), higher_is_better=False).share(figure)
-    return f"{share:,.1f}" if share else ""
+def _times_driver(figure: Figure, costs: dict[str, Figure]) -> float | None:
+    return Ranking(list(costs.values()), higher_is_better=False).share(figure)
 
 
 def _empty_region(costs: dict[str, Figure]) -> Iterator[str]:
     if target := costs.get("target"):
-        times = _times_reference(target, costs)
+        times = _times_driver(target, costs)
         bound = "" if target.row.cpu is None else " with the host bound to one CPU"
         said = f"an empty target region{bound} costs {number(target.value)} µs"
-        said += f" ({times} times the driver's launch)" if times else ""
+        said += f" ({times:,.1f} times the driver's launch)" if times else ""
         if (polling := costs.get("target-polling")) and order(polling, target) < 0:
             said += f", or {number(polling.value)} µs if the host polls"
         yield said
@@ -80,7 +79,7 @@ def _advice(place: Place, costs: dict[str, Figure]) -> Iterator[Advice]:
             "In short kernels, use “teams distribute simd” (docs/overhead.md).",
         )
     given = parallel.row.params and f" with {parallel.row.params}"
-    if times := Ranking(list(costs.values()), higher_is_better=False).share(parallel):
+    if times := _times_driver(parallel, costs):
         yield Advice(
             times,
             f"An empty parallel region{given} takes {number(parallel.value)} µs under "
@@ -99,7 +98,7 @@ def _panel(costs: dict[str, Figure]) -> Bars:
         subtitle=next(iter(costs.values())).row.params,
         colour=lambda f: GREY if f.row.reference else BLUE,
         axis="µs for each region (lower is better)",
-        note=lambda f: _times_reference(f, costs),
+        note=lambda f: f"{times:,.1f}" if (times := _times_driver(f, costs)) else "",
         note_heading="times driver",
     )
 

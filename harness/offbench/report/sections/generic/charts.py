@@ -34,7 +34,7 @@ def _by_variant(found: Iterable[Figure]) -> list[list[Figure]]:
     return list(grouped(in_order, lambda figure: variant_label(figure.row)).values())
 
 
-def leading_places(found: Sequence[Figure]) -> dict[Place, list[Figure]]:
+def _leading_places(found: Sequence[Figure]) -> dict[Place, list[Figure]]:
     """Each device, and the CPU of any node and config that has no device to be drawn beside."""
     groups = by_place(found)
     offloaded = {(place.hostname, place.config) for place in groups if place.kind != "host"}
@@ -47,7 +47,7 @@ def leading_places(found: Sequence[Figure]) -> dict[Place, list[Figure]]:
 
 def panel_groups(found: Sequence[Figure]) -> list[list[Figure]]:
     """The figures of each type in each leading place."""
-    return [typed for own in leading_places(found).values() for typed in by_type(own).values()]
+    return [typed for own in _leading_places(found).values() for typed in by_type(own).values()]
 
 
 def _host_beside(place: Place, ranking: Ranking) -> list[Figure]:
@@ -57,7 +57,7 @@ def _host_beside(place: Place, ranking: Ranking) -> list[Figure]:
     return next(iter(by_place(closest or on_host).values()), [])
 
 
-def variant_bars(ranking: Ranking, shown: Sequence[Figure]) -> Bars:
+def _variant_bars(ranking: Ranking, shown: Sequence[Figure]) -> Bars:
     """A bar for each figure. The title gives the size if they share one, and a column if not."""
     row, sizes = shown[0].row, {figure.row.size for figure in shown}
     return Bars(
@@ -91,14 +91,16 @@ def _variant_panel(ranking: Ranking, own: list[Figure]) -> Bars:
     subtitle = joined(place.compiler, f"beside {host[0].place.label}" if host else "", by="; ")
     if host and host[0].row.compiler != place.compiler:
         subtitle += f" under {host[0].row.config}"
-    bars = replace(variant_bars(ranking, shown), subtitle=subtitle, series=_hardware, colour=colour)
+    bars = replace(
+        _variant_bars(ranking, shown), subtitle=subtitle, series=_hardware, colour=colour
+    )
     return with_shares(ranking, place, bars)
 
 
 def variants(ranking: Ranking, name: str, title: str, caption: str) -> list[Chart]:
     """For each device, every variant at its largest size, beside the CPU's."""
     charts = []
-    for place, own in leading_places(ranking.found).items():
+    for place, own in _leading_places(ranking.found).items():
         panels = [_variant_panel(ranking, typed) for typed in by_type(own).values()]
         device = "cpu" if place.kind == "host" else f"{place.kind}{place.device}"
         full_name = f"{name} {place.config} {device}"
@@ -114,7 +116,7 @@ def _compiler_panel(ranking: Ranking, found: Sequence[Figure]) -> Bars:
         shown += sizes[max(sizes, key=lambda size: (len(sizes[size]), ranking.extent(size)))]
     several_nodes = len({figure.row.hostname for figure in shown}) > 1
     return replace(
-        variant_bars(ranking, shown),
+        _variant_bars(ranking, shown),
         subtitle=shown[0].place.label,
         series=lambda f: f"{f.row.config} on {f.row.hostname}" if several_nodes else f.row.config,
     )
@@ -122,18 +124,17 @@ def _compiler_panel(ranking: Ranking, found: Sequence[Figure]) -> Bars:
 
 def compilers(ranking: Ranking, name: str = "") -> list[Chart]:
     """Each model of hardware that several configs ran on, with the first device of each config."""
-    charts = []
-    groups = ranking.by_place
+    caption = (
+        "Each variant at the largest size that its compilers share. "
+        "To tell a real difference from noise, use offbench compare."
+    )
+    charts, groups = [], ranking.by_place
     for (kind, model), alike in grouped(groups, lambda place: (place.kind, place.name)).items():
         firsts = [same[0] for same in grouped(alike, lambda p: (p.hostname, p.config)).values()]
         if len(firsts) > 1:
             found = [figure for place in firsts for figure in groups[place]]
             panels = [_compiler_panel(ranking, typed) for typed in by_type(found).values()]
             hardware = model if kind == "gpu" and model else firsts[0].label
-            caption = (
-                "Each variant at the largest size that its compilers share. "
-                "To tell a real difference from noise, use offbench compare."
-            )
             title = joined(name, f"Compiler beside compiler on {hardware}", by=": ")
             charts.append(Chart(joined(name, "compilers", kind), title, panels, caption))
     return charts
@@ -145,7 +146,7 @@ def size_bars(ranking: Ranking, shown: Sequence[Figure], noun: str) -> Bars:
     largest = sorted(by_size, key=ranking.extent)[-MOST_SIZES:]
     cut = f"the largest {MOST_SIZES} of {len(by_size)} {noun}" * (len(by_size) > MOST_SIZES)
     bars = replace(
-        variant_bars(ranking, [figure for size in largest for figure in by_size[size]]),
+        _variant_bars(ranking, [figure for size in largest for figure in by_size[size]]),
         title=joined(shown[0].row.type, cut, by=", ") or shown[0].row.metric,
         subtitle=where(place),
         label=lambda figure: figure.row.size,

@@ -44,6 +44,7 @@ def side_by_side(
 
 
 def _line(row: Row) -> object:
+    """What the cases on one line of the table share. Each type has a column."""
     return case_key(row)._replace(type="")
 
 
@@ -58,7 +59,8 @@ def _lines(ranking: Ranking, located: Located, most: int) -> list[Row]:
     if len(lines) > most:
         tried = grouped(ran, lambda pair: (pair[0], variant_label(pair[1]))).values()
         largest = [max((row for _, row in same), key=extent) for same in tried]
-        # A config that reached only a test size adds no line where another has a real one.
+        # An extent that starts with 0 marks a size that only tests for right results. Such a size
+        # gets a line only if no config ran the variant at a real one.
         measured = {row.variant for row in largest if extent(row)[0]}
         lines = {_line(r): r for r in largest if extent(r)[0] or r.variant not in measured}
     step = {name: index for index, name in enumerate(dict.fromkeys(r.variant for _, r in located))}
