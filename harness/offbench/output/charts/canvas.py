@@ -163,7 +163,7 @@ def sheet(
     title: str, caption: str, drawings: Sequence[Drawing], *, across: int, gap: float = 0
 ) -> dict[str, bytes]:
     """Drawings of one width in rows, between a title and a caption, by kind of file."""
-    margin, title_size, least_width = 18, 15, 320
+    margin, title_size, least_width = 18, 15, 350  # The scoreboard's title fits that width.
     rows = [drawings[first : first + across] for first in range(0, len(drawings), across)]
     pitch = drawings[0].width + gap
     width = max(len(rows[0]) * pitch - gap, least_width)
