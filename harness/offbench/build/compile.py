@@ -110,11 +110,11 @@ def _rules_in(folder: Path) -> str:
 
 
 def _extras_for(programs: Sequence[str], sources: Sequence[Path]) -> set[str]:
-    """The optional parts that they need: MPI, and libraries by name. With neither, all parts."""
+    """The optional parts that these programs need. A build of every program needs them all."""
     rules = "".join([*(rules_of(name) or "" for name in programs), *map(_rules_in, sources)])
     needed = {
-        _MPI: "MPI" in rules,
-        openblas.NAME: "libraries" in rules or "openblas" in rules,
+        _MPI: re.search(r"_MPI\b|\bMPI_", rules),
+        openblas.NAME: re.search("libraries|openblas", rules),  # as in bench/matmul/libraries/
         references.NAME: any(map(references.exist_for, programs)),
         tracer.NAME: False,
     }

@@ -19,7 +19,7 @@ def exist_for(program: str) -> bool:
 
 @functools.cache
 def build(arch: str, programs: tuple[str, ...]) -> dict[str, str]:
-    """Its path under `NAME`, or nothing. With `programs`, only theirs are brought up to date."""
+    """Its path under `NAME`, or nothing. It holds those of `programs`, and any built before."""
     root = project.workspace()
     if not arch.startswith("sm_") or not any(root.glob("bench/*/cuda/*.cu")):
         return {}

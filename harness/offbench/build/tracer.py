@@ -1,4 +1,4 @@
-"""What `offbench trace` loads into a program: its own library, and CUPTI."""
+"""The library that `offbench trace` loads into a program."""
 
 import functools
 import os
@@ -7,10 +7,9 @@ from pathlib import Path
 from offbench import project
 from offbench.build import make
 from offbench.errors import OffbenchError
-from offbench.toolchains import caller, conda, cuda, libraries, store
+from offbench.toolchains import caller, store
 
 NAME = "liboffbench-trace.so"
-_CUPTI_PLACES = ("lib64", "extras/CUPTI/lib64", "targets/*/lib")
 
 
 def library() -> Path:
@@ -43,25 +42,3 @@ def for_shipping() -> dict[str, str]:
             raise
         store.say(str(error))
         return {}
-
-
-def cupti() -> Path | None:
-    """One for the library to try last. None where the loader has its own, or there is no driver."""
-    if not libraries.system_folders("libcuda.so.1"):
-        return None
-    if any(libraries.system_folders(f"libcupti.so.{major}") for major in (13, 12)):
-        return None
-    for toolkit in cuda.installed_toolkits():
-        for found in (
-            file for place in _CUPTI_PLACES for file in toolkit.glob(f"{place}/libcupti.so*")
-        ):
-            return found
-    if not project.has_sources():
-        return None
-    title, advice = "CUPTI 12.9 (2 MB)", "install the CUDA Toolkit, and name it with CUDA_HOME"
-    try:
-        folder = conda.environment("cupti-12.9", title, ["cuda-cupti=12.9.79"], advice)
-    except store.UnavailableError as error:
-        store.say(f"no CUPTI, so the trace will lack the GPU's own records. {error}")
-        return None
-    return next(folder.glob("targets/*/lib/libcupti.so.12"), None)

@@ -98,25 +98,23 @@ class _Builder:
         """What it takes to learn a config's devices, and why a GPU is not among them."""
         whole, kind = self.targets[target.config], intended_kind(target.config)
         names = [entry.program for entry in self._suite.entries]
-        if whole.build.asked == ():
+        if whole.build.asked == ():  # not built yet
             # The plan turns on whether there is a GPU, and on who has the device that was named.
             decides = kind == "gpu" or (kind == "emulated" and self._device != "all")
             is_open = self._device != HOST and not has_gpu(self.built())
             return set(names[:1]) if self._named or (decides and is_open) else set()
         if whole.trouble and whole.trouble[0] != "crashed":
+            # Nothing that was built can list the devices.
             return set([name for name in _SPARE_PROGRAMS if name not in names][:1])
         return {"doctor"} if kind == "gpu" and self._vendors and not has_gpu([whole]) else set()
 
     def _build(self, target: Target, missing: set[str]) -> None:
         asked, folders = sorted({*(target.build.asked or ()), *missing}), self._suite.folders
         own_names = {folder.name for folder in folders}
+        shipped = [n for n in asked if n not in own_names and compile.rules_of(n) is not None]
         made = compile.build(
             self._recipes[target.config],
-            [
-                name
-                for name in asked
-                if name not in own_names and compile.rules_of(name) is not None
-            ],
+            shipped,
             tuple(folder for folder in folders if folder.name in missing),
             named=self._named,
             with_references=bool(target.of_kind("gpu")),

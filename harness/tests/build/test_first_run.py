@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 
@@ -30,6 +31,14 @@ def test_a_run_builds_its_program_alone_and_leaves_what_make_built(toy, tmp_path
     assert "32 64" in toy.lines("gcc-host")
     assert "bench/toy/" not in toy.make(HOST)
     assert run() == (True, True, True)
+
+
+def test_a_benchmark_links_no_library_of_matmuls_that_it_does_not_name():
+    def loaders(name):
+        symbols = support.run("nm", support.program("gcc-host", name)).stdout
+        return set(re.findall(r" T (cublas|openblas)_", symbols))
+
+    assert (loaders("matmul"), loaders("stream")) == ({"cublas", "openblas"}, set())
 
 
 def test_a_log_has_whole_warnings_and_no_line_for_each_file(toy):

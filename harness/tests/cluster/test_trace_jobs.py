@@ -4,8 +4,9 @@ import shlex
 import sys
 
 import pytest
+import support
 from cluster_jobs import CONFIG
-from mpi.test_launchers import both_readers
+from mpi.test_launchers import SOURCES
 from tracing import traced
 
 
@@ -26,7 +27,8 @@ def test_a_job_gets_one_summary(request, tmp_path, where, launcher, is_inside):
 
 
 def test_from_the_shell_of_an_interactive_srun(slurm, tmp_path):
-    places, program = both_readers(tmp_path), traced.built(CONFIG, "faults.c")
+    places = support.compile_c(tmp_path / "place", *SOURCES)
+    program = traced.built(CONFIG, "faults.c")
     trace = shlex.join(
         map(str, (*traced.TRACE, "--json", "trace.json", "--", program, "early-map"))
     )
@@ -40,6 +42,6 @@ def test_from_the_shell_of_an_interactive_srun(slurm, tmp_path):
     terminal = (sys.executable, "-c", "import pty, sys; pty.spawn(sys.argv[1:])")
     slurm.run(*terminal, "srun", "-n", 3, "--pty", "bash", "--rcfile", "typed", cwd=tmp_path)
     shell, batch, ranks = ((tmp_path / name).read_text() for name in ("shell", "batch", "ranks"))
-    assert shell == batch == "0 0 0 0\n"
-    assert sorted(ranks.splitlines()) == [f"{rank} 3 {rank} 3" for rank in range(3)]
+    assert shell == batch == "0 0\n"
+    assert sorted(ranks.splitlines()) == [f"{rank} 3" for rank in range(3)]
     assert (tmp_path / "said").read_text().count("summed over 3 ranks") == 1
