@@ -53,7 +53,7 @@ def mode(source: Path | bytes) -> int:
 
 def harness() -> Tree:
     names = ["offbench", "harness/offbench", "configs/suites", "docs", "integrations"]
-    names += ["CHANGELOG.md", "LICENSE", "README.md", "VERSION"]
+    names += ["CHANGELOG.md", "LICENSE", "README.md", "results/reference/README.md", "VERSION"]
     # An empty suite.toml says, as none does in a checkout, that the benchmark has default cases.
     suites = {
         f"bench/{file.parent.name}/suite.toml": b"" for file in project.ROOT.glob("bench/*/*.c")

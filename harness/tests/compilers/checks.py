@@ -1,4 +1,4 @@
-"""`make test-compilers`: fetches each toolchain, and holds it to what docs/compilers.md says.
+"""`make test-compilers`: fetches each toolchain, and holds it to what docs/tested.md says.
 
 `make test` leaves this file out, since it fetches much and builds for long.
 """

@@ -1,4 +1,4 @@
-"""Prints the figures of docs/statistics.md's "On a real GPU" from runs of this folder's suite.
+"""Prints the table "Verdicts" of results/reference/README.md from runs of this folder's suite.
 
 PYTHONPATH=harness python3 harness/tests/verdicts/count.py RUN [RUN_ON_ANOTHER_MACHINE]
 
