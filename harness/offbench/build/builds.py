@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from offbench import project
-from offbench.build import compile, gpus, own, recipes
+from offbench.build import compile, own, recipes
 from offbench.build.built import (
     Build,
     is_for_another_processor,
@@ -15,7 +15,7 @@ from offbench.build.built import (
     settings_of,
 )
 from offbench.errors import UsageError
-from offbench.toolchains import libraries, mpi, store
+from offbench.toolchains import gpus, libraries, mpi, store
 
 
 def available(

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from offbench import project
-from offbench.build import gpus
 from offbench.build.built import settings_of
 from offbench.errors import UsageError
-from offbench.toolchains import caller, choice, cuda, fetchable, fragments, recognition, store
+from offbench.toolchains import caller, choice, cuda, fetchable, fragments, gpus, recognition, store
 
 
 @dataclass(frozen=True)

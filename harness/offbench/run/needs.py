@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from offbench.analysis.cases import KIND_ORDER
-from offbench.build import compile, gpus, own, recipes
+from offbench.build import compile, own, recipes
 from offbench.build.built import Build
 from offbench.build.recipes import Recipe
 from offbench.errors import OffbenchError
 from offbench.run import program, suite, targets
 from offbench.run.plan import Options
 from offbench.run.targets import HOST, Target, has_gpu, intended_kind
-from offbench.toolchains import store
+from offbench.toolchains import gpus, store
 from offbench.words import listed
 
 # Small programs that can list a build's devices where none of the suite's was built.

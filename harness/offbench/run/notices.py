@@ -3,11 +3,11 @@
 from rich.console import Console
 
 from offbench.analysis.cases import KIND_ORDER, Place, grouped
-from offbench.build import gpus
 from offbench.doctor.node import diagnose, diagnosis_text
 from offbench.errors import OffbenchError
 from offbench.run.plan import Plan
 from offbench.run.targets import HOST, Target, has_gpu, intended_kind
+from offbench.toolchains import gpus
 from offbench.words import listed
 
 WARNING_STYLE = "bold yellow"

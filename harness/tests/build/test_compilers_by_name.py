@@ -12,7 +12,8 @@ import support
 from toy_project import Toy, lines_of, script
 
 from offbench import project
-from offbench.build import builds, gpus
+from offbench.build import builds
+from offbench.toolchains import gpus
 from offbench.toolchains.recognition import recognise
 from offbench.toolchains.toolchain import Toolchain
 

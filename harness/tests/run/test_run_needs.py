@@ -7,9 +7,9 @@ import pytest
 import support
 from mock_node import Node, case
 
-from offbench.build import builds, compile, gpus
+from offbench.build import builds, compile
 from offbench.build.built import Build
-from offbench.toolchains import cuda, fragments, libraries, recognition
+from offbench.toolchains import cuda, fragments, gpus, libraries, recognition
 
 DEVICES = {"clang-emulated": "emulated", "clang-nvptx": "gpu", "gcc-host": "", "gcc-nvptx": "gpu"}
 SUITE = (
