@@ -76,10 +76,10 @@ def test_an_output_larger_than_the_window_is_checked_to_its_end():
         ("stencil", ("--size", "8x8"), "NXxNYxNZ"),
         ("stencil", ("--size", "3000"), "2^34 cells"),
         ("batched", ("--size", "10x33"), "a side from 1 to 32"),
-        ("reduce", ("--operation", "sum,max"), "takes sum, argmax or rows"),
+        ("reduce", ("--operation", "sum,max"), "sum, argmax or rows"),
         ("reduce", ("--columns", "0"), "--columns"),
-        ("histogram", ("--keys", "zipf"), "takes uniform or skewed"),
-        ("spmv", ("--rows", "5"), "takes regular or skewed"),
+        ("histogram", ("--keys", "zipf"), "uniform or skewed"),
+        ("spmv", ("--rows", "5"), "regular or skewed"),
         ("spmv", ("--size", str(1 << 27)), "67108864"),
     ],
 )

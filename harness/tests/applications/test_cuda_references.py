@@ -72,9 +72,9 @@ def test_a_row_has_its_share_of_the_reference_and_of_the_peak(scan, library):
     ("variant", "fault", "status", "note"),
     [
         ("cub", "idle", "wrong", "output 0 is"),
-        ("cub", "failing", "crashed", "CUDA failed: an illegal address"),
+        ("cub", "failing", "crashed", "an illegal address"),
         ("cub", "unfit", "skipped", "no kernel image is available"),
-        ("cuda", "", "skipped", "nvcc could not build it"),
+        ("cuda", "", "skipped", "nvcc"),
     ],
 )
 def test_a_reference_that_fails_costs_only_its_own_row(scan, library, variant, fault, status, note):

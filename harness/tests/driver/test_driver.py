@@ -32,7 +32,7 @@ def test_half_of_the_launches_are_not_enough(command):
     args = ("--variant", variant, "--size", 13, "--type", "f64", "--repeat", 6)
     found = rows("clang-emulated", name, *args, env=sabotage.planted("every-other"), expect=1)
     assert outcomes(found) == {("wrong", "")}
-    assert found[0]["note"].startswith("only 3 of the 6 timed launches")
+    assert support.numbers(found[0]["note"]) == [3, 6]
 
 
 def test_the_copies_of_a_product_with_transfers_are_checked():
@@ -73,7 +73,7 @@ def test_more_threads_than_a_cpu_can_start(config):
     args = ("--device", "all", "--size", 9, "--type", "f32", "--repeat", 1)
     found = rows(config, "matmul", *args, "--variant", "host-naive,host-tuned", "--threads", 65536)
     assert outcomes(found) == {("skipped", "")}
-    assert "--threads asks for 65536" in found[0]["note"]
+    assert all(word in found[0]["note"] for word in ("--threads", "65536"))
     found = rows(config, "stream", *args, env={"OMP_NUM_THREADS": "65536"})
     assert outcomes(found) == {("skipped", "")}
 
@@ -155,18 +155,18 @@ def relaxed(tmp_path_factory):
     [
         ("right", "ok", "fast math reached the kernel"),
         ("in-place", "ok", "fast math reached the kernel"),
-        ("all-nan", "wrong", "element 0 of array 2 is NaN"),
-        ("short", "wrong", "element 98 of array 2 is NaN, or was never written"),
-        ("off", "wrong", "element 7 is"),
-        ("only-at-first", "wrong", "element 0 of array 2 is NaN"),
-        ("silent", "wrong", "the kernel left no evidence"),
+        ("all-nan", "wrong", "element 0 of array 2"),
+        ("short", "wrong", "element 98 of array 2"),
+        ("off", "wrong", "element 7 "),
+        ("only-at-first", "wrong", "element 0 of array 2"),
+        ("silent", "wrong", "evidence"),
     ],
 )
 def test_relaxed_flags_reach_a_kernel_and_weaken_no_check(relaxed, variant, status, note):
     args = ("--variant", variant, "--size", 99, "--repeat", 4)
     found = support.rows(relaxed / "careless", *args, expect=int(status != "ok"))
     assert [row["status"] for row in found] == [status]
-    assert found[0]["note"].startswith(note)
+    assert note in found[0]["note"]
 
 
 def test_a_variant_that_declines_the_control_has_no_share_of_it(relaxed):

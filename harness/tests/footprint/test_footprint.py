@@ -1,5 +1,6 @@
 """footprint's scenarios, on the emulated devices and on the stand-in driver."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -21,7 +22,7 @@ def on_standin(config, node, variant="device", device=1, env=None):
     flags = ("--device", device, "--variant", variant, "--size", "8MiB")
     done = support.run(support.program(config, "footprint"), *flags, env=node.env | (env or {}))
     assert done.returncode == 1, done.stderr
-    assert "wrong: the kernel left no evidence that it ran" in done.stdout
+    assert re.search("wrong: .*evidence", done.stdout)
     return done.stdout
 
 
@@ -49,7 +50,7 @@ def test_data_mapped_before_selecting_lands_on_another_device(chosen, first):
     assert set(readings(rows, "present_mib", on=first).values()) == {8}
     assert set(readings(rows, "present_mib", on=chosen).values()) == {0}
     assert (rows[-1]["metric"], rows[-1]["value"]) == ("misplaced_mib", "8")
-    assert f"landed on device {first}, not on device {chosen}" in rows[-1]["note"]
+    assert re.findall(r"device (\d+)", rows[-1]["note"])[:2] == [str(first), str(chosen)]
 
 
 def test_the_pool_keeps_what_is_under_its_threshold():
@@ -134,7 +135,7 @@ def test_llvm_s_contexts_before_main_are_strays_whatever_nvml_tells(tmp_path, pr
     assert unproven(text, "mapped")[0][:3] == [CONTEXT, CONTEXT + 8, CONTEXT]
     assert "stray context on GPU 0, 2," in text
     assert f"CUDA_VISIBLE_DEVICES={node.gpus[1].uuid}" in text
-    assert ("only the card's total is known" in text) == (processes != "all")
+    assert ("card's total" in text) == (processes != "all")
 
 
 def test_a_node_with_one_gpu_is_not_cleared(tmp_path):

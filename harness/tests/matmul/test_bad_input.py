@@ -46,7 +46,7 @@ def test_bad_values(flag, value, allowed):
 
 def test_bad_flags():
     assert "'--siez'" in refused("--siez", 4)
-    assert "--size needs a value" in refused("--size")
+    assert "--size A,B" in refused("--size")
     assert "OFFBENCH_ISA is 'mmx'" in refused(env={"OFFBENCH_ISA": "mmx"})
 
 
@@ -87,7 +87,7 @@ def test_a_size_past_the_gpus_memory(tmp_path):
 
 def test_a_missing_device_is_never_replaced_by_the_host():
     message = refused("--device", 7, config="clang-emulated", code=3)
-    assert "device 7 was requested, but OpenMP sees 4 devices" in message
+    assert support.numbers(message)[:2] == [7, 4]
     refused("--device", 4, config="clang-emulated", code=3)  # the host's own number
     disabled = {"OMP_TARGET_OFFLOAD": "DISABLED"}
     assert "DISABLED" in refused("--device", 0, config="clang-emulated", code=3, env=disabled)

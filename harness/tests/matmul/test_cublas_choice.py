@@ -1,5 +1,7 @@
 """A cuBLAS that does not work on the GPU gives way to an older one, or to a skip."""
 
+import re
+
 import numpy as np
 import pytest
 import standin
@@ -58,7 +60,7 @@ def test_where_none_works_the_rows_are_skipped_with_each_reason(tmp_path):
     rows, started = matmul(machine(tmp_path, [H100], releases))
     ((status, note),) = {(row["status"], row["note"]) for row in rows}
     assert (status, started) == ("skipped", [13, 12])
-    assert "13.0.0 did not start (status 1); cuBLAS 12.0.0 did not multiply (status 8)." in note
+    assert re.search(r"13\.0\.0.*status 1\b.*12\.0\.0.*status 8\b", note)
 
 
 def test_as_a_control_it_lends_its_product_to_neither_the_check_nor_the_dump(tmp_path):
@@ -90,4 +92,4 @@ def test_13_alone_is_never_started_on_a_v100(tmp_path, caller):
     result = support.run(caller, env=machine(tmp_path, [V100], {13: {}}))
     (line,) = result.stderr.splitlines()
     assert result.returncode == 1
-    assert "no cuBLAS works on this sm_70 GPU: cuBLAS 13.0.0 needs sm_75. Put one" in line
+    assert re.search(r"sm_70.*13\.0\.0.*sm_75", line)

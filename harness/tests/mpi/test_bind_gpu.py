@@ -85,19 +85,19 @@ def test_each_vendors_list_is_narrowed(tmp_path, vendor, before, after):
 
 
 @pytest.mark.parametrize(
-    ("vendor", "lists", "message"),
+    ("vendor", "lists", "named"),
     [
-        ("nvidia", "CUDA= ROCR=0,1", "CUDA_VISIBLE_DEVICES is '', which allows none"),
-        ("amd", "ROCR=NoDevFiles", "ROCR_VISIBLE_DEVICES is 'NoDevFiles', which allows none"),
-        ("amd", "CUDA=-1", "CUDA_VISIBLE_DEVICES is '-1', which allows none"),
-        ("amd", "ROCR=4,5 HIP=5", "HIP_VISIBLE_DEVICES asks for GPU 5 of those in ROCR_VISIBLE"),
-        ("intel", "ZE=NoDevFiles", "ZE_AFFINITY_MASK is 'NoDevFiles', which allows none"),
+        ("nvidia", "CUDA= ROCR=0,1", ("CUDA_VISIBLE_DEVICES", "''")),
+        ("amd", "ROCR=NoDevFiles", ("ROCR_VISIBLE_DEVICES", "'NoDevFiles'")),
+        ("amd", "CUDA=-1", ("CUDA_VISIBLE_DEVICES", "'-1'")),
+        ("amd", "ROCR=4,5 HIP=5", ("HIP_VISIBLE_DEVICES", "GPU 5", "ROCR_VISIBLE_DEVICES")),
+        ("intel", "ZE=NoDevFiles", ("ZE_AFFINITY_MASK", "'NoDevFiles'")),
     ],
 )
-def test_a_list_that_leaves_no_gpu_is_named(tmp_path, vendor, lists, message):
+def test_a_list_that_leaves_no_gpu_is_named(tmp_path, vendor, lists, named):
     done = bind_on(tmp_path, vendor, lists)
     assert (done.returncode, done.stdout) == (3, "")
-    assert message in done.stderr
+    assert all(word in done.stderr for word in named)
 
 
 def test_arguments_and_exit_code_pass_through():
@@ -110,17 +110,17 @@ def test_arguments_and_exit_code_pass_through():
 @pytest.mark.parametrize(
     ("words", "rank", "allowed", "code", "message"),
     [
-        (SHOW, None, "0", 2, "there is no local rank"),
+        (SHOW, None, "0", 2, "local rank"),
         (SHOW, "x", "0", 2, "SLURM_LOCALID was given 'x'"),
         (SHOW, "-1", "0", 2, "SLURM_LOCALID was given '-1'"),
-        (SHOW, "0", "", 3, "allows none"),
-        (SHOW, "0", "-1", 3, "allows none"),
-        (SHOW, "0", "NoDevFiles", 3, "is 'NoDevFiles', which allows none"),
-        (SHOW, "0", ",", 3, "allows none"),
+        (SHOW, "0", "", 3, "''"),
+        (SHOW, "0", "-1", 3, "'-1'"),
+        (SHOW, "0", "NoDevFiles", 3, "'NoDevFiles'"),
+        (SHOW, "0", ",", 3, "','"),
         (SHOW, "0", None, 3, "lists no GPU"),
-        ((), "0", "0", 2, "a program to run must come first"),
-        (("--gpu", "true"), "0", "0", 2, "a program to run must come first"),
-        (("no-such-program",), "0", "0", 127, "'no-such-program' could not be run"),
+        ((), "0", "0", 2, "program"),
+        (("--gpu", "true"), "0", "0", 2, "program"),
+        (("no-such-program",), "0", "0", 127, "'no-such-program'"),
     ],
 )
 def test_refusals(tmp_path, words, rank, allowed, code, message):

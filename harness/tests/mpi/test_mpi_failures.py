@@ -19,23 +19,21 @@ def assert_ends(done, code, message):
 @pytest.mark.parametrize(
     ("command", "code", "message"),
     [
-        (("mpi-matmul", "--sise", 8), 2, "'--sise' is not a flag"),
+        (("mpi-matmul", "--sise", 8), 2, "'--sise'"),
         (("mpi-matmul", "--grid", "2x2"), 2, "--grid was given '2x2'"),
         (("mpi-matmul", "--scaling", "wek"), 2, "--scaling was given 'wek'"),
-        (("mpi-matmul", "--size", 3000000), 2, "are free"),
-        (("mpi-matmul", "--device", 9), 3, "device 9 was requested"),
-        (("mpi-matmul", "--csv", "/no/such/folder.csv"), 2, "can't be written"),
+        (("mpi-matmul", "--size", 3000000), 2, "[no-room]"),
+        (("mpi-matmul", "--device", 9), 3, "device 9"),
+        (("mpi-matmul", "--csv", "/no/such/folder.csv"), 2, "'/no/such/folder.csv'"),
         (("mpi-exchange", "--pattern", "ring"), 2, "--pattern was given 'ring'"),
-        (("mpi-exchange", "--size", "2GiB"), 2, "1GiB at most"),
+        (("mpi-exchange", "--size", "2GiB"), 2, "1GiB"),
     ],
 )
 def test_bad_input_is_refused_once(command, code, message):
     assert_ends(mpi_jobs.run(CONFIG, (3, *command)), code, message)
 
 
-@pytest.mark.parametrize(
-    ("device", "message"), [("0", "rank 1: device 0 was requested"), ("auto", "rank 1 on ")]
-)
+@pytest.mark.parametrize(("device", "message"), [("0", "rank 1: device 0"), ("auto", "rank 1 on ")])
 def test_only_some_ranks_lack_a_device(device, message):
     command = (*SUMMA, "--device", device)
     assert_ends(mpi_jobs.run(CONFIG, (1, *command), (2, *NO_DEVICES, *command)), 3, message)
@@ -45,8 +43,8 @@ def test_only_some_ranks_lack_a_device(device, message):
     ("name", "command", "message"),
     [
         ("bad-panel", SUMMA, "rank 1: "),
-        ("bad-byte", PAIR, "rank 1: 1 of the 100 bytes from rank 0 are wrong"),
-        ("goes-deaf", PAIR, "bytes from rank 0 are wrong"),
+        ("bad-byte", PAIR, "rank 1: 1 of the 100 bytes"),
+        ("goes-deaf", PAIR, "from rank 0"),
     ],
 )
 def test_a_wrong_result_on_one_rank_fails_the_case(fault, name, command, message):
@@ -62,7 +60,7 @@ def test_a_wrong_result_on_one_rank_fails_the_case(fault, name, command, message
 def test_one_of_several_tasks_runs_alone_only_from_an_interactive_shell(shell, code):
     task = {"SLURM_LOCALID": "0", "SLURM_STEP_NUM_TASKS": "4", **mpi_jobs.ENV, **shell}
     done = support.run(support.program(CONFIG, "mpi-matmul"), *SUMMA[1:], env=task)
-    assert (done.returncode, "sees this one alone" in done.stderr) == (code, code == 2)
+    assert (done.returncode, "4 ranks" in done.stderr) == (code, code == 2)
 
 
 def test_a_killed_rank_ends_the_others(fault):

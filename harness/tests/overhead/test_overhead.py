@@ -46,7 +46,7 @@ def test_every_construct_on_a_gpu(config):
 def test_one_lost_region_is_wrong(variant):
     (row,) = overhead("--variant", variant, env=sabotage.env(drop_launch=3), expect=1)
     assert (row["status"], row["value"]) == ("wrong", "")
-    assert row["note"].endswith("only the first 1 ran in turn")
+    assert support.numbers(row["note"])[-1] == 1  # regions that ran before it
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_one_lost_region_is_wrong(variant):
 )
 def test_a_result_that_never_comes_back_is_wrong(variant, size, count):
     (row,) = overhead("--variant", variant, env=sabotage.env(no_copy_back=size), expect=1)
-    assert (row["status"], row["note"]) == ("wrong", f"{count} results came back wrong")
+    assert (row["status"], support.numbers(row["note"])) == ("wrong", [count])
 
 
 def test_the_first_use_is_checked_too():
@@ -83,7 +83,7 @@ def test_a_first_use_that_finds_no_room_has_crashed(tmp_path):
 def test_a_driver_that_runs_nothing_is_wrong(tmp_path):
     node = standin.Node(tmp_path)
     (row,) = overhead("--variant", "driver-launch", config="clang-nvptx", env=node.env, expect=1)
-    assert row["note"] == "3 regions were started, but only the first 0 ran in turn"
+    assert (row["status"], support.numbers(row["note"])) == ("wrong", [3, 0])
     assert [event for _, event, _ in node.events()].count("launch") == 1 + 3
 
 

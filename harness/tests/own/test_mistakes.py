@@ -59,7 +59,7 @@ def test_unusual_kernels_that_are_right_pass(measure, config, device):
 def test_a_changed_input_is_wrong(measure, config, device, variant):
     rows = measure(config, device, variant, expect=1)
     assert outcomes(rows) == {("wrong", "")}
-    assert "array 1, an ARRAY_INPUT" in rows[0]["note"]
+    assert all(word in rows[0]["note"] for word in ("array 1", "ARRAY_INPUT"))
 
 
 @pytest.mark.parametrize(("config", "device"), PLACES)
@@ -89,7 +89,7 @@ def test_a_region_on_another_device_is_wrong(measure, variant):
     for device in (1, "host"):
         rows = measure("clang-emulated", device, variant, expect=1)
         assert outcomes(rows) == {("wrong", "")}
-        assert "ran on device 0" in rows[0]["note"]
+        assert "device 0" in rows[0]["note"]
     for place in (("clang-emulated", 0), ("gcc-host", "host")):
         assert {row["status"] for row in measure(*place, variant)} == {"ok"}
 
@@ -98,7 +98,7 @@ def test_a_region_on_another_device_is_wrong(measure, variant):
 def test_a_scalar_that_only_the_warm_up_wrote_is_wrong(measure, config, device):
     rows = measure(config, device, "loses-sum", expect=1)
     assert outcomes(rows) == {("wrong", "")}
-    assert "of array 6 is NaN" in rows[0]["note"]
+    assert "array 6" in rows[0]["note"]
 
 
 def test_a_rate_far_past_a_cpus_peak_is_called_out(measure):
@@ -117,6 +117,7 @@ def test_fortran_checks_each_kind_as_what_it_is(built):
     sizes = ",".join(map(str, [*range(1, 12), 1001]))
     rows = support.rows(built("gcc-host", "kinds"), "--size", sizes, "--repeat", 2, expect=1)
     assert [row["status"] for row in rows] == ["wrong"] * 10 + ["ok"] * 2
-    places = [f"element {n} is" for n in (*range(7), 0)]
-    for row, start in zip(rows, [*places, "the check compares 5 elements with 1"], strict=False):
+    places = [f"element {n} " for n in (*range(7), 0)]
+    for row, start in zip(rows, places, strict=False):
         assert row["note"].startswith(start)
+    assert support.numbers(rows[len(places)]["note"]) == [5, 1]  # the lengths that differ

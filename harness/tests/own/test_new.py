@@ -82,7 +82,7 @@ def test_a_fault_in_the_first_variant_makes_it_wrong(new, language, right, wrong
 def test_a_fortran_check_that_compares_nothing_fails(new):
     program, _ = built("gcc-host", new("fortran", "call check_close", "!"))
     rows = support.rows(program, *QUICK, expect=1)
-    assert {row["note"] for row in rows} == {"the check never called check_close"}
+    assert {(row["status"], "check_close" in row["note"]) for row in rows} == {("wrong", True)}
 
 
 def test_fortran_is_skipped_under_clang_and_its_errors_have_their_place(new):

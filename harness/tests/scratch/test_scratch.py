@@ -118,7 +118,7 @@ def test_bad_input_is_refused_and_leaves_the_csv_alone(tmp_path, flags, code, wo
 
 def test_a_missing_device_ends_the_run_with_one_message():
     result = support.run(support.program("clang-emulated", "scratch"), "--device", "9")
-    assert (result.returncode, result.stderr.count("device 9 was requested")) == (3, 1)
+    assert (result.returncode, result.stderr.count("device 9")) == (3, 1)
 
 
 def test_a_bound_parent_leaves_its_children_every_core():

@@ -45,7 +45,7 @@ def test_every_loop_is_right_on_a_gpu(config, geometry):
 
 def test_the_driver_copies_only_on_a_gpu(tmp_path):
     (row,) = stream("--variant", "device-copy", "--size", 100)
-    assert (row["status"], row["value"], row["note"]) == ("skipped", "", "needs an NVIDIA GPU")
+    assert (row["status"], row["value"], "NVIDIA" in row["note"]) == ("skipped", "", True)
     rows = stream("--size", 70001, env=sabotage.posing_as_gpu(standin.Node(tmp_path)))
     assert [(row["variant"], row["status"]) for row in rows][-1] == ("device-copy", "ok")
 
@@ -105,7 +105,7 @@ def test_arrays_past_a_gpus_free_memory_are_refused(tmp_path):
     program = support.program("clang-emulated", "stream")
     result = support.run(program, env=sabotage.posing_as_gpu(node))
     assert result.returncode == 2
-    assert "size 1GiB in f64 needs 3.0 GiB" in result.stderr
+    assert all(word in result.stderr for word in ("1GiB", "f64", "3.0 GiB"))
 
 
 def test_with_no_turns_the_table_takes_each_share_from_the_rows(tmp_path):

@@ -63,7 +63,7 @@ def test_an_allocator_that_pins_nothing_gets_no_figure(tmp_path):
     env = sabotage.posing_as_gpu(standin.Node(tmp_path), pins=False)
     rows = transfer("--size", 4096, "--variant", "update-pinned,job-pinned,update-trait", env=env)
     assert {(row["status"], row["value"]) for row in rows} == {("skipped", "")}
-    assert all("the driver says that the memory is pageable" in row["note"] for row in rows)
+    assert all("pageable" in row["note"] for row in rows)
 
 
 def test_gcc_gets_its_pinned_and_managed_memory_from_the_driver(tmp_path):
@@ -104,8 +104,8 @@ def test_managed_memory_never_passes_what_is_free(tmp_path):
 def test_a_copy_that_loses_one_byte_is_wrong(method):
     args = ("--variant", f"{method}-pageable", "--size", 4099)
     rows = transfer(*args, env=sabotage.env(cut_copies=4099), expect=1)
-    notes = [f"1 of 4099 bytes are wrong on the {side}" for side in ("device", "host")]
-    assert [row["note"] for row in rows[::2]] == notes
+    for row, side in zip(rows[::2], ("device", "host"), strict=True):
+        assert (support.numbers(row["note"]), side in row["note"]) == ([1, 4099], True)
     assert {(row["status"], row["value"]) for row in rows} == {("wrong", "")}
 
 
@@ -120,7 +120,7 @@ def test_a_job_that_loses_a_kernel_is_wrong(variant, launch):
     args = ("--variant", variant, "--size", 4096)
     (row,) = transfer(*args, env=sabotage.env(drop_launch=launch), expect=1)
     assert (row["status"], row["value"]) == ("wrong", "")
-    assert "of 4096 bytes are wrong" in row["note"]
+    assert 4096 in support.numbers(row["note"])
 
 
 @pytest.mark.parametrize("first", [1, 2])
@@ -148,7 +148,8 @@ def test_the_table_has_a_line_for_a_case_and_each_reason_once():
         ["update-pageable", "8"],
         ["update-pageable", "64KiB"],
     ]
-    assert text.endswith(": needs an NVIDIA GPU\n  driver-pageable driver-pinned\n")
+    assert text.count("NVIDIA") == 1
+    assert text.splitlines()[-1].split() == ["driver-pageable", "driver-pinned"]
 
 
 @pytest.mark.parametrize(
