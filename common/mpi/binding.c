@@ -132,29 +132,23 @@ struct binding binding_choose(const char *request) {
     return binding;
 }
 
-static void add_param(struct result *result, const char *key, int value) {
-    append_item(result->params, sizeof result->params, " ", format_short("%s=%d", key, value).text);
-}
-
-void binding_describe(const struct binding *binding, struct result *result) {
+void binding_describe(const struct binding *binding, struct bench_case *c) {
     const bool on_gpus = binding->device.kind == KIND_GPU;
-    result->device = binding->device;
-    result->ranks = world.size;
+    c->ranks = world.size;
     if (on_gpus && !binding->uncertain) {
-        add_param(result, "gpus", binding->devices);
+        case_param(c, "gpus=%d", binding->devices);
     }
     if (binding->nodes > 1) {
-        add_param(result, "nodes", binding->nodes);
+        case_param(c, "nodes=%d", binding->nodes);
     }
     if (binding->uncertain) {
-        append(result->note, sizeof result->note,
-               "the GPUs of %d ranks could not be told apart: scaling is unproven", world.size);
+        case_note(c, "the GPUs of %d ranks could not be told apart: scaling is unproven",
+                  world.size);
     } else if (on_gpus && binding->devices < world.size) {
-        append(result->note, sizeof result->note, "%d ranks share %d GPU%s: not scaling",
-               world.size, binding->devices, binding->devices == 1 ? "" : "s");
+        case_note(c, "%d ranks share %d GPU%s: not scaling", world.size, binding->devices,
+                  binding->devices == 1 ? "" : "s");
     } else if (!on_gpus && binding->nodes < world.size) {
-        append(result->note, sizeof result->note, "%d ranks share the CPU: not scaling",
-               world.size);
+        case_note(c, "%d ranks share the CPU: not scaling", world.size);
     }
 }
 

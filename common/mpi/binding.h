@@ -2,8 +2,7 @@
 #ifndef COMMON_MPI_BINDING_H
 #define COMMON_MPI_BINDING_H
 
-#include "common/device/device.h"
-#include "common/output/results.h"
+#include "common/driver/benchmark.h"
 
 struct binding {
     struct device device; /* this rank's */
@@ -22,9 +21,9 @@ void binding_open_early(const char *request);
  * a GPU poll from here on. */
 struct binding binding_choose(const char *request);
 
-/* Sets a case's `device` and `ranks`. Adds gpus=N to its params where N is known, and nodes=N where
+/* Sets a case's `ranks`. Adds gpus=N to its params where N is known, and nodes=N where
  * there are several. Its note says when the ranks are not one to a GPU, or may not be. */
-void binding_describe(const struct binding *binding, struct result *result);
+void binding_describe(const struct binding *binding, struct bench_case *c);
 
 /* memory_require for bytes that every rank of the node, or of the device, needs too. */
 void binding_require_memory(const struct binding *binding, double host_bytes, double device_bytes,

@@ -16,13 +16,9 @@ static struct cases plan(const struct options *options) {
         world_start();
     }
     binding = binding_choose(options->device);
-    struct result shared = {0};
-    binding_describe(&binding, &shared);
     const struct cases cases = cases_plan((struct devices){&binding.device, 1});
     for (struct bench_case *c = cases.items; c < cases.items + cases.count; c++) {
-        c->ranks = world.size;
-        case_param(c, "%s", shared.params);
-        case_note(c, "%s", shared.note);
+        binding_describe(&binding, c);
     }
     return cases;
 }

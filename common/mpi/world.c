@@ -90,7 +90,6 @@ void world_start(void) {
     MPI_Comm_rank(node, &world.local_rank);
     MPI_Comm_size(node, &world.local_size);
     MPI_Comm_free(&node);
-    message_on_failure(end_all_ranks);
     if (world.rank != 0 && !freopen("/dev/null", "w", stdout)) {
         fail(EXIT_FAILED, "/dev/null could not be opened.");
     }

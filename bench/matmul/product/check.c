@@ -31,7 +31,8 @@ static struct worst worse(struct worst a, struct worst b) {
     return b.error > a.error || (b.error == a.error && b.place < a.place) ? b : a;
 }
 
-double product_tolerance(enum element type, int64_t k) {
+/* The error that a sum of k products may have, relative to the 2-norm of its terms. */
+static double tolerance(enum element type, int64_t k) {
     return 4 * sqrt((double)k) * element_epsilon(type);
 }
 
@@ -141,7 +142,7 @@ static struct worst worst_element(const struct product *p) {
 }
 
 struct check product_check(const struct product *product) {
-    const double allowed = product_tolerance(product->type, product->shape.k);
+    const double allowed = tolerance(product->type, product->shape.k);
     const struct worst element = worst_element(product), row = worst_row(product);
     struct check check = {.error = fmax(element.error, row.error)};
     check.passed = check.error <= allowed;

@@ -54,9 +54,6 @@ struct product product_new(struct shape shape, enum element type, uint64_t seed)
 struct product product_filled(struct product product); /* the same, in the caller's memory */
 void product_free(struct product *product);
 
-/* The error that a sum of k products may have, relative to the 2-norm of its terms. */
-double product_tolerance(enum element type, int64_t k);
-
 /* Checks all of C in O(n^2) time, and a sample of its elements exactly. */
 struct check product_check(const struct product *product);
 

@@ -79,6 +79,13 @@ def test_a_fault_in_the_first_variant_makes_it_wrong(new, language, right, wrong
     assert note in first["note"]
 
 
+@pytest.mark.parametrize("member", [".library = true", '.reference = "mine", .role = ROLE_TUNED'])
+def test_a_role_that_contradicts_itself_is_refused(new, member):
+    program, _ = built("gcc-host", new("c", ".launch = rows", f".launch = rows, {member}"))
+    done = support.run(program, "--describe")
+    assert (done.returncode, done.stdout, "reference" in done.stderr) == (1, "", True)
+
+
 def test_a_fortran_check_that_compares_nothing_fails(new):
     program, _ = built("gcc-host", new("fortran", "call check_close", "!"))
     rows = support.rows(program, *QUICK, expect=1)
