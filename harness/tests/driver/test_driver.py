@@ -144,6 +144,7 @@ def relaxed(tmp_path_factory):
         "CONFIG=gcc-host",
         "CC=gcc",
         "BUILD=build/relaxed",
+        "SALVAGE=",  # the copy has no harness
     ]
     done = support.run(*make, cwd=root, env={"OFFBENCH_EXTRA_CFLAGS": flags, "MAKEFLAGS": ""})
     assert done.returncode == 0, done.stderr
