@@ -61,10 +61,11 @@ void case_prepare(struct bench_case *c) {
 }
 
 /* The wait for what a launch left running on the GPU, as a library's call does. Launches that have
- * shown that they leave nothing are not asked again, so that no call comes between short ones. */
+ * shown that they leave nothing are not asked again, so that no call comes between short ones. A
+ * case with nothing to time is left alone, since it may have shut its device down. */
 static double seconds_left_running(struct bench_case *c) {
     enum { ENOUGH_IDLE_LAUNCHES = 3 };
-    if (!c->device.context || c->idle_launches >= ENOUGH_IDLE_LAUNCHES) {
+    if (!c->device.context || c->timings == 0 || c->idle_launches >= ENOUGH_IDLE_LAUNCHES) {
         return 0;
     }
     const double wait = cuda_seconds_until_idle(c->device.context);

@@ -48,6 +48,7 @@ static int open_context(struct context *context, int device, const char *event) 
 static void close_context(struct context *context) {
     driver_show((struct shown){RESOURCE, CONTEXT_ENDING, .context = context});
     node_charge(driver_gpu(context->device), -context_bytes() - context->stack_charge);
+    context->is_closed = true;
 }
 
 struct context *driver_context(void) {
@@ -92,6 +93,9 @@ int cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *active) {
 int cuCtxPushCurrent_v2(struct context *context) {
     if (!context || top == STACK_DEPTH - 1) {
         return INVALID_CONTEXT;
+    }
+    if (context->is_closed) {
+        abort(); // The real driver follows the stale pointer, and crashes.
     }
     stack[++top] = context;
     return SUCCESS;

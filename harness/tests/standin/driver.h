@@ -24,6 +24,7 @@ enum {
 enum { CONTEXT_LIMITS = 8 };
 
 struct context {
+    bool is_closed;
     int device; // the CUDA ordinal, which counts only the visible GPUs
     int references;
     size_t limits[CONTEXT_LIMITS];
