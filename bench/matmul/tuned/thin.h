@@ -14,7 +14,7 @@ enum {
 };
 
 /* Where the parts of one patch meet. There is a place for each, and for each group's sum. */
-struct meeting {
+struct partial_sums {
     real *sums;
     int *arrived; /* zero between launches */
 };
@@ -100,33 +100,33 @@ ALWAYS_INLINE bool is_last_warp(int *arrived, int count, int lane) {
 
 /* The last of each FAN parts adds them up, and goes on as one part of the next level. True in the
  * one warp that ends with the whole sums. */
-ALWAYS_INLINE bool join_parts(int count, struct meeting meeting, int part, int parts, int lane,
+ALWAYS_INLINE bool join_parts(int count, struct partial_sums partial, int part, int parts, int lane,
                               double sums[][2]) {
     const int size = count * WARP_LANES;
     for (; parts > 1; part /= FAN, parts = (parts + FAN - 1) / FAN) {
         const int first = part / FAN * FAN, members = (int)smaller(parts - first, FAN);
         UNROLLED for (int e = 0; e < count; e++) {
-            meeting.sums[part * size + e * WARP_LANES + lane] = (real)sums[e / 2][e % 2];
+            partial.sums[part * size + e * WARP_LANES + lane] = (real)sums[e / 2][e % 2];
         }
-        if (!is_last_warp(meeting.arrived + first, members, lane)) {
+        if (!is_last_warp(partial.arrived + first, members, lane)) {
             return false;
         }
         real all[2 * MOST_PAIRS] = {0};
         UNROLLED_BY(4) for (int member = first; member < first + members; member++) {
             UNROLLED for (int e = 0; e < count; e++) {
-                all[e] += meeting.sums[member * size + e * WARP_LANES + lane];
+                all[e] += partial.sums[member * size + e * WARP_LANES + lane];
             }
         }
         UNROLLED for (int e = 0; e < count; e++) {
             sums[e / 2][e % 2] = all[e];
         }
-        meeting = (struct meeting){meeting.sums + parts * size, meeting.arrived + parts};
+        partial = (struct partial_sums){partial.sums + parts * size, partial.arrived + parts};
     }
     return true;
 }
 
 ALWAYS_INLINE void multiply_part(struct patch p, int64_t m, int64_t n, int64_t k, const real *a,
-                                 const real *b, real *c, struct meeting all, unsigned patch,
+                                 const real *b, real *c, struct partial_sums all, unsigned patch,
                                  int part, int parts, int lane) {
     const unsigned across = (unsigned)divide_up(n, patch_columns(p));
     const int64_t row = (int64_t)(patch / across) * patch_rows(p);
@@ -139,7 +139,8 @@ ALWAYS_INLINE void multiply_part(struct patch p, int64_t m, int64_t n, int64_t k
         multiply_slabs(p, v, part, parts, lane, sums);
     }
     const int64_t place = parts > 1 ? (int64_t)patch * meeting_places(parts) : 0;
-    const struct meeting own = {all.sums + place * lane_sums(p) * WARP_LANES, all.arrived + place};
+    const struct partial_sums own = {all.sums + place * lane_sums(p) * WARP_LANES,
+                                     all.arrived + place};
     if (!join_parts(lane_sums(p), own, part, parts, lane, sums)) {
         return;
     }

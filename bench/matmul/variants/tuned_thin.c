@@ -18,7 +18,7 @@ enum {
 
 BEGIN_DECLARE_TARGET
 ALWAYS_INLINE void run_warps(struct patch p, int64_t m, int64_t n, int64_t k, const real *a,
-                             const real *b, real *c, struct meeting all, unsigned patches,
+                             const real *b, real *c, struct partial_sums all, unsigned patches,
                              unsigned parts, struct proof *proof) {
     RECORD_BARE_PROOF(proof, WARP_LANES)
     const unsigned warps = (unsigned)thread_count() / WARP_LANES,
@@ -51,7 +51,7 @@ END_DECLARE_TARGET
         BARE_KERNEL(teams, threads,                                                                \
                     device(device) is_device_ptr(a, b, c, sums, arrived) map(proof[:1])) {         \
             run_warps((struct patch){__VA_ARGS__}, m, n, k, a, b, c,                               \
-                      (struct meeting){sums, arrived}, patches, parts, proof);                     \
+                      (struct partial_sums){sums, arrived}, patches, parts, proof);                     \
         }                                                                                          \
     }
 // clang-format on

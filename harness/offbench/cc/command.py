@@ -39,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _choose(config: str | None, given: inputs.Inputs) -> tuple[compile.Configured, str]:
+def _choose(config: str | None, given: inputs.CompilerInputs) -> tuple[compile.Configured, str]:
     def rank(recipe: recipes.Recipe) -> tuple[bool, int]:
         lacks_openacc = given.openacc and not fragments.read(recipe.config).has_openacc
         return lacks_openacc, recipes.preference(recipe.name)

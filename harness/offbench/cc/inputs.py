@@ -29,14 +29,14 @@ _OPENACC_MARK = re.compile(rb"\0GOACC_")
 
 
 @dataclass(frozen=True)
-class Inputs:
+class CompilerInputs:
     languages: list[Language]
     driver: Language  # Whose compiler is called.
     openacc: bool
     links: bool
 
 
-def of(arguments: Sequence[str]) -> Inputs:
+def of(arguments: Sequence[str]) -> CompilerInputs:
     words = list(_expanded(arguments))
     pairs = itertools.pairwise(["", *words])
     files = [Path(word) for before, word in pairs if before not in _NAMES_NO_INPUT]
@@ -50,7 +50,7 @@ def of(arguments: Sequence[str]) -> Inputs:
     # A C++ compiler would take the C files for C++. The C compiler goes by each suffix.
     driver = next((each for each in (FORTRAN, C, CXX) if each in found), C)
     switches = [word for word in words if word in ("-fopenacc", "-fno-openacc")]
-    return Inputs(
+    return CompilerInputs(
         languages=[each for each in (C, CXX, FORTRAN) if each in found],
         driver=driver,
         openacc=switches[-1] == "-fopenacc" if switches else _holds(compiled, _OPENACC_MARK),

@@ -8,7 +8,7 @@ from offbench.doctor.causes import Cause
 
 
 @dataclass(frozen=True)
-class Check:
+class Link:
     """One link. The status is `ok`, `fail`, `note` (no obstacle) or `skip` (not examined)."""
 
     name: str
@@ -22,13 +22,13 @@ class Diagnosis:
 
     subject: str
     success: str
-    checks: list[Check] = field(default_factory=list)
+    checks: list[Link] = field(default_factory=list)
     found: list[Cause] = field(default_factory=list)
     devices: list[dict[str, Any]] = field(default_factory=list)
     regions: list[dict[str, Any]] | None = None
 
     def check(self, name: str, status: str, detail: str) -> None:
-        self.checks.append(Check(name, status, detail))
+        self.checks.append(Link(name, status, detail))
 
     def blame(self, cause: str, *arguments: object) -> None:
         self.found.append(causes.cause(cause, *arguments))
@@ -53,7 +53,7 @@ class Diagnosis:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Diagnosis":
-        checks = [Check(**check) for check in data["checks"]]
+        checks = [Link(**check) for check in data["checks"]]
         found = [Cause(**cause) for cause in data["causes"]]
         return cls(data["subject"], data["cause"], checks, found, data["devices"])
 

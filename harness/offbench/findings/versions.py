@@ -13,7 +13,7 @@ from offbench.findings import Figure, order
 _PARTIAL = (DEVICE_TIME, "compute_time", "wait_time")
 
 
-class Change(NamedTuple):
+class VersionChange(NamedTuple):
     times: float
     is_slower: bool
     old: Figure
@@ -33,20 +33,24 @@ def _build(figure: Figure) -> str:
     return family_of(figure.row.config.partition(" [")[0]).replace("-*", "")
 
 
-def _changes(alike: Sequence[Figure], least: float, *, higher_is_better: bool) -> list[Change]:
+def _changes(
+    alike: Sequence[Figure], least: float, *, higher_is_better: bool
+) -> list[VersionChange]:
     """From each version to the next or, where it crept, from the first to the last."""
     ordered = sorted(alike, key=_version)
 
-    def large(old: Figure, new: Figure) -> Iterator[Change]:
+    def large(old: Figure, new: Figure) -> Iterator[VersionChange]:
         times = max(old.value / new.value, new.value / old.value)
         if times >= least and _version(old) != _version(new) and order(old, new):
-            yield Change(times, (new.value < old.value) == higher_is_better, old, new)
+            yield VersionChange(times, (new.value < old.value) == higher_is_better, old, new)
 
     steps = [change for pair in pairwise(ordered) for change in large(*pair)]
     return steps or list(large(ordered[0], ordered[-1]))
 
 
-def _every_change(found: Sequence[Figure], programs: Programs, least: float) -> Iterator[Change]:
+def _every_change(
+    found: Sequence[Figure], programs: Programs, least: float
+) -> Iterator[VersionChange]:
     def experiment(f: Figure) -> object:
         row = f.row
         return case_of(row), row.unit, _compiler(f), row.hostname, row.device, row.device_name
@@ -69,7 +73,7 @@ def _every_change(found: Sequence[Figure], programs: Programs, least: float) -> 
 
 def largest_changes(
     found: Sequence[Figure], programs: Programs, least: float
-) -> list[list[Change]]:
+) -> list[list[VersionChange]]:
     """Each compiler's losses, and its gains, of `least` times or more. The largest loss leads."""
     changes = sorted(
         _every_change(found, programs, least), key=lambda c: (not c.is_slower, -c.times)

@@ -24,7 +24,7 @@ _FEWEST_CONTRASTS = 10  # from which to tell one benchmark's noise
 _NARROWER = 1.3  # A part is named in place of the whole if its loss is this many times as large.
 
 
-class Group(NamedTuple):
+class CaseGroup(NamedTuple):
     """Cases that are judged together. `depth` is 0 for all of a benchmark's metric, 2 for one."""
 
     name: str
@@ -32,7 +32,7 @@ class Group(NamedTuple):
     rows: list[int]
 
 
-class Loss(NamedTuple):
+class Slowdown(NamedTuple):
     device: FleetDevice
     name: str
     size: float  # a logarithm
@@ -64,7 +64,7 @@ def _speeds(peers: Sequence[FleetDevice]) -> tuple[list[Work], Array]:
     return [work for work, _ in shared], speeds
 
 
-def _groups(name: str, works: Sequence[Work]) -> list[Group]:
+def _groups(name: str, works: Sequence[Work]) -> list[CaseGroup]:
     """One benchmark's metric: whole, then by type, size, variant and config, then each case."""
     parts: dict[str, list[int]] = {}
     for row, (case, config, *_) in enumerate(works):
@@ -72,9 +72,9 @@ def _groups(name: str, works: Sequence[Work]) -> list[Group]:
         for part in {case.type, size, joined(case.type, size), case.variant, config} - {""}:
             parts.setdefault(part, []).append(row)
     every = [
-        Group(name, 0, list(range(len(works)))),
-        *(Group(f"{name} {k}", 1, rows) for k, rows in sorted(parts.items()) if len(rows) > 1),
-        *(Group(metric_label(work.case), 2, [row]) for row, work in enumerate(works)),
+        CaseGroup(name, 0, list(range(len(works)))),
+        *(CaseGroup(f"{name} {k}", 1, rows) for k, rows in sorted(parts.items()) if len(rows) > 1),
+        *(CaseGroup(metric_label(work.case), 2, [row]) for row, work in enumerate(works)),
     ]
     distinct = [same[0] for same in grouped(every, lambda group: tuple(group.rows)).values()]
     return sorted(distinct, key=lambda group: -len(group.rows))
@@ -109,7 +109,9 @@ class _Metric:
         return columns, Part(gaps, means, noise, self._gaps[:, columns], chance)
 
 
-def _losses(name: str, part: Part, devices: Sequence[FleetDevice], least: float) -> Iterator[Loss]:
+def _losses(
+    name: str, part: Part, devices: Sequence[FleetDevice], least: float
+) -> Iterator[Slowdown]:
     for in_worst in (False, True)[: part.means.shape[1]]:
         if cuts := list(populations.cuts(part, least, in_worst=in_worst)):
             speeds, fast = populations.figures(part, in_worst=in_worst), cuts[-1].fast
@@ -118,7 +120,7 @@ def _losses(name: str, part: Part, devices: Sequence[FleetDevice], least: float)
             habits = is_common & (level - np.nanmax(part.means, axis=1) < LARGEST_STRAY)
             for index in np.concatenate([cut.slow for cut in cuts]):
                 if (size := level - speeds[index]) > least:
-                    yield Loss(devices[index], name, float(size), in_worst, bool(habits[index]))
+                    yield Slowdown(devices[index], name, float(size), in_worst, bool(habits[index]))
 
 
 def _ratio(gap: float) -> float:
@@ -133,7 +135,7 @@ def _rate(name: str, part: Part, devices: Sequence[FleetDevice], slow: set[Fleet
         device.ratios[name] = _ratio(gap)
 
 
-def _telling(losses: Sequence[Loss]) -> Loss:
+def _telling(losses: Sequence[Slowdown]) -> Slowdown:
     """The first, which is the broadest and steadiest, unless a later one is much larger."""
     chosen = losses[0]
     for loss in losses:
@@ -141,7 +143,7 @@ def _telling(losses: Sequence[Loss]) -> Loss:
     return chosen
 
 
-def _blame(device: FleetDevice, losses: dict[tuple[str, str], list[Loss]]) -> None:
+def _blame(device: FleetDevice, losses: dict[tuple[str, str], list[Slowdown]]) -> None:
     """Marks the device slow, unless its slow launches are only the habit of one benchmark.
 
     Such a habit shows in no other benchmark, and causes no large loss in the time on the device.
@@ -169,7 +171,7 @@ def compare_speeds(peers: Sequence[FleetDevice], threshold: float, fleet_size: i
     groups = {k: _groups(joined(*k), [works[i] for i in rows]) for k, rows in metrics.items()}
     counts = Counter(group.depth for own in groups.values() for group in own)
     chance = (1 - LEVEL) / 2 * len(peers) / fleet_size / len(counts)
-    found: dict[FleetDevice, dict[tuple[str, str], list[Loss]]] = {}
+    found: dict[FleetDevice, dict[tuple[str, str], list[Slowdown]]] = {}
     contrasts = _contrasts(gaps)
     for key, rows in metrics.items():
         metric = _Metric(gaps[rows], contrasts)

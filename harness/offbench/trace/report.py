@@ -15,7 +15,7 @@ from offbench.trace.records.regions import Regions
 
 
 @dataclass(frozen=True)
-class Report:
+class TraceReport:
     """`status` is the command's exit code, or minus the signal that ended it."""
 
     words: Sequence[str]
@@ -56,7 +56,9 @@ class Report:
         }
 
 
-def of(words: Sequence[str], program: Path, status: int, folder: Path, *, hashing: bool) -> Report:
+def of(
+    words: Sequence[str], program: Path, status: int, folder: Path, *, hashing: bool
+) -> TraceReport:
     ledgers = ledger.read_all(folder)
     joined, holdings = Regions(ledgers), memory.holdings(ledgers)
     gaps = list(untraced.gaps(folder, program, ledgers))
@@ -74,4 +76,4 @@ def of(words: Sequence[str], program: Path, status: int, folder: Path, *, hashin
         *growth.growing_memory(regions, seen, status),
     ]
     findings.sort(key=lambda finding: finding.share, reverse=True)
-    return Report(words, status, ledgers, joined, holdings, findings, seen)
+    return TraceReport(words, status, ledgers, joined, holdings, findings, seen)

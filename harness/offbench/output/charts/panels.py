@@ -21,7 +21,7 @@ from offbench.output.charts.canvas import (
     text_width,
     wrapped,
 )
-from offbench.output.charts.plots import BarPlot, LinePlot, Look
+from offbench.output.charts.plots import BarPlot, LinePlot, SeriesStyle
 from offbench.report.content import INTERVALS, Bars, Chart, Lines
 from offbench.words import counted, differing, joined
 
@@ -55,7 +55,7 @@ class PanelImage:
         self._plot_top = self._legend_top + (self._keys[-1][1] + KEY_HEIGHT if self._keys else 0)
         self.height = self._plot_top + self._plot.height
 
-    def _look(self, figure: Figure) -> Look:
+    def _look(self, figure: Figure) -> SeriesStyle:
         panel, name = self.panel, self.panel.series(figure)
         index = self._series.index(name)
         emulated = figure.row.device_kind == "emulated"
@@ -63,9 +63,9 @@ class PanelImage:
             name = f"{name} (emulated)" if name else "emulated"
         colour = panel.colour(figure) if panel.colour else COLOURS[index % len(COLOURS)]
         dashed = isinstance(panel, Lines) and panel.dashed(figure)
-        return Look(name, colour, MARKERS[index % len(MARKERS)], dashed, emulated)
+        return SeriesStyle(name, colour, MARKERS[index % len(MARKERS)], dashed, emulated)
 
-    def _place_keys(self) -> list[tuple[float, float, Look, str]]:
+    def _place_keys(self) -> list[tuple[float, float, SeriesStyle, str]]:
         keys, x, y = [], 0.0, 0.0
         for look in dict.fromkeys(map(self._look, self.panel.figures)):
             for name in wrapped(look.name, self.width - KEY - 4, SMALL, most=1):

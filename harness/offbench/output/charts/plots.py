@@ -28,7 +28,7 @@ AXIS_ROOM = 34.0  # below a plot, for its ticks and the axis's name
 
 
 @dataclass(frozen=True)
-class Look:
+class SeriesStyle:
     """How a series is drawn. Hatching, dots and hollow markers mean an emulated device only."""
 
     name: str
@@ -53,7 +53,7 @@ class Look:
         }
 
 
-Looks = Callable[[Figure], Look]
+Looks = Callable[[Figure], SeriesStyle]
 
 
 def _axis_name(panel: Panel) -> str:

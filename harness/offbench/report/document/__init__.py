@@ -25,7 +25,7 @@ MOST_POINTS = 5
 FEW_PROGRAMS = 2  # Whoever runs no more than this wants their details.
 
 
-class Point(NamedTuple):
+class LeadFinding(NamedTuple):
     """A finding on the first screen. `lead` is its figure or, for a headline, what it speaks of."""
 
     lead: str
@@ -46,8 +46,8 @@ class Report:
     notices: Sequence[str]  # impossible rates, throttling, and a change in a compiler's versions
     failures: Items
     scores: Sequence[Score]
-    points: Sequence[Point]  # the costliest first
-    lesser: Sequence[Point]  # the advice that found no room among them
+    points: Sequence[LeadFinding]  # the costliest first
+    lesser: Sequence[LeadFinding]  # the advice that found no room among them
     answers: Sequence[questions.Answer]
     chapters: Sequence[Chapter]
     in_focus: Sequence[Chapter]  # those whose details are shown unasked
@@ -59,7 +59,7 @@ class Report:
         return "Findings" + ", the costliest first" * has_advice
 
 
-def _headlines(chapter: Chapter, *, with_emulated: bool = True) -> list[Point]:
+def _headlines(chapter: Chapter, *, with_emulated: bool = True) -> list[LeadFinding]:
     title = chapter.section.title
     said = (
         (title, finding)
@@ -67,23 +67,23 @@ def _headlines(chapter: Chapter, *, with_emulated: bool = True) -> list[Point]:
         if with_emulated or not finding.place or finding.place.kind != "emulated"
     )
     return [
-        Point(joined(title, place, by=" on ") + ".", " ".join(own[title]), chapter)
+        LeadFinding(joined(title, place, by=" on ") + ".", " ".join(own[title]), chapter)
         for place, own in under_places(said).items()
     ]
 
 
-def _ranked(advice: Sequence[Advice]) -> list[Point]:
+def _ranked(advice: Sequence[Advice]) -> list[LeadFinding]:
     ordered = sorted(advice, key=lambda each: -each.cost)
-    return [Point(each.figure, joined(each.cause, each.remedy)) for each in ordered]
+    return [LeadFinding(each.figure, joined(each.cause, each.remedy)) for each in ordered]
 
 
-def _in_turns(each: Iterable[Sequence[Point]]) -> list[Point]:
+def _in_turns(each: Iterable[Sequence[LeadFinding]]) -> list[LeadFinding]:
     return list(filter(None, chain(*zip_longest(*each))))
 
 
 def _points(
     chapters: Sequence[Chapter], in_focus: Sequence[Chapter], scored: Sequence[Score]
-) -> tuple[list[Point], list[Point]]:
+) -> tuple[list[LeadFinding], list[LeadFinding]]:
     """The first screen's, and the advice that is left over.
 
     Sections that are shown in full come first, then advice, then other headlines as room allows.

@@ -16,7 +16,7 @@ from offbench.analysis.programs import Programs
 from offbench.analysis.readings import RunReadings
 from offbench.analysis.runs import Results
 from offbench.findings import Figure
-from offbench.findings.versions import Change, largest_changes
+from offbench.findings.versions import VersionChange, largest_changes
 from offbench.report.content import WORTH_ADVICE, Advice, past_peak_warning
 from offbench.results.row import Row
 from offbench.words import counted, first_few, joined, listed, times_text
@@ -95,7 +95,7 @@ def throttling(rows: Sequence[Row]) -> Iterator[str]:
         )
 
 
-def _version_change(changes: Sequence[Change]) -> Advice:
+def _version_change(changes: Sequence[VersionChange]) -> Advice:
     times, is_slower, old, new = changes[0]
     way, row = "slower" if is_slower else "faster", new.row
     others = len({case_key(change.new.row) for change in changes}) - 1

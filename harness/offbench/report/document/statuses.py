@@ -24,7 +24,7 @@ OUTCOMES = {
 Where = tuple[str, str, str]
 
 
-class Cause(NamedTuple):
+class SharedCause(NamedTuple):
     """Cases of one program that ended alike, with notes that differ only in their figures."""
 
     benchmark: str
@@ -52,11 +52,11 @@ class Cause(NamedTuple):
         return list(dict.fromkeys(each))
 
 
-def causes(cases: Iterable[Row]) -> list[Cause]:
+def causes(cases: Iterable[Row]) -> list[SharedCause]:
     alike = grouped(
         cases, lambda row: (row.benchmark, row.status, re.sub(r"[\d.,]+", "", row.note))
     )
-    return [Cause(benchmark, status, rows) for (benchmark, status, _), rows in alike.items()]
+    return [SharedCause(benchmark, status, rows) for (benchmark, status, _), rows in alike.items()]
 
 
 def _cases(rows: Sequence[Row]) -> str:
@@ -71,7 +71,7 @@ def _cases(rows: Sequence[Row]) -> str:
     return f"{names}{host} ({configs})"
 
 
-def _entry(cause: Cause) -> tuple[str, str]:
+def _entry(cause: SharedCause) -> tuple[str, str]:
     label = marked(f"{cause.benchmark} {cause.status}", Tone.BAD)
     if cause.status == "skipped":
         label = marked(cause.benchmark, Tone.WARNING)
@@ -103,7 +103,7 @@ def counts_sentence(failed: Sequence[Row], skipped: Sequence[Row]) -> str:
     return said
 
 
-class Column(NamedTuple):
+class StatusColumn(NamedTuple):
     config: str
     device: str
     kind: str
@@ -113,16 +113,16 @@ class Grid(NamedTuple):
     """A cell has, for each status, the number of each case's cause: from 1, or 0 for none."""
 
     benchmark: str
-    columns: list[Column]
+    columns: list[StatusColumn]
     cells: dict[str, list[dict[str, list[int]]]]  # by variant, then by column
-    causes: list[Cause]
+    causes: list[SharedCause]
 
 
 def _where(row: Row) -> Where:
     return row.hostname, row.config, row.device
 
 
-def _columns(rows: Sequence[Row]) -> dict[Where, Column]:
+def _columns(rows: Sequence[Row]) -> dict[Where, StatusColumn]:
     """Only an `ok` row is evidence of a device's kind: a fallback names a device it never used."""
     kinds = {_where(row): row.device_kind for row in rows if row.status == "ok"}
     several_nodes = len({row.hostname for row in rows if row.hostname}) > 1
@@ -134,11 +134,11 @@ def _columns(rows: Sequence[Row]) -> dict[Where, Column]:
         if device == ALL_DEVICES:
             name = {"gpu": "all GPUs", "emulated": "all emulated"}.get(kind, "all devices")
         node = f" on {hostname}" if several_nodes else ""
-        columns[hostname, config, device] = Column(config, name + node, kind)
+        columns[hostname, config, device] = StatusColumn(config, name + node, kind)
     return dict(sorted(columns.items(), key=lambda c: kind_rank(c[1].kind)))
 
 
-def _grid(benchmark: str, cases: Sequence[Row], columns: dict[Where, Column]) -> Grid:
+def _grid(benchmark: str, cases: Sequence[Row], columns: dict[Where, StatusColumn]) -> Grid:
     found = causes(row for row in cases if row.status != "ok")
     numbers = {row: number for number, cause in enumerate(found, 1) for row in cause.cases}
     present = set(map(_where, cases))

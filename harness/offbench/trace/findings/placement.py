@@ -11,26 +11,29 @@ from offbench.doctor.diagnosis import Diagnosis
 from offbench.errors import OffbenchError
 from offbench.trace.findings.finding import TraceFinding, seconds_text, share_of_time
 from offbench.trace.records.coverage import Coverage
-from offbench.trace.records.layout import Outcome, Runtime
+from offbench.trace.records.layout import RegionOutcome, RuntimeKind
 from offbench.trace.records.ledger import Ledger, text
 from offbench.trace.records.regions import Region
 from offbench.words import counted, listed
 
 _ASK_DOCTOR = "`offbench doctor {module}` names the cause."
 _REASONS = {
-    Outcome.IF_CLAUSE: (
+    RegionOutcome.IF_CLAUSE: (
         "its `if` clause was false, or its `device` clause named the host",
         "If that is not meant, mend the clause.",
     ),
-    Outcome.NO_DEVICES: ("OpenMP saw no device", _ASK_DOCTOR),
-    Outcome.NO_SUCH_DEVICE: (
+    RegionOutcome.NO_DEVICES: ("OpenMP saw no device", _ASK_DOCTOR),
+    RegionOutcome.NO_SUCH_DEVICE: (
         "it asked for device {device}, which is the host or does not exist",
         "Use a device number from 0 to omp_get_num_devices() - 1, in the `device` clause, "
         "omp_set_default_device and OMP_DEFAULT_DEVICE.",
     ),
-    Outcome.NO_KERNEL: ("device {device} could not run its kernel", _ASK_DOCTOR),
-    Outcome.NOT_ASKED: ("its `if` clause was false", "If that is not meant, mend the clause."),
-    Outcome.NOT_BUILT: (
+    RegionOutcome.NO_KERNEL: ("device {device} could not run its kernel", _ASK_DOCTOR),
+    RegionOutcome.NOT_ASKED: (
+        "its `if` clause was false",
+        "If that is not meant, mend the clause.",
+    ),
+    RegionOutcome.NOT_BUILT: (
         "it has no kernel, since its file was compiled without offload flags or its `if` clause "
         "is always false",
         "Compile its file with the offload flags, such as --offload-arch, or mend the clause.",
@@ -46,12 +49,12 @@ def fallbacks(regions: Sequence[Region]) -> Iterator[TraceFinding]:
         reasons = [_REASONS[site.why_on_host] for site in sites]
         whys = [why.format(device=s.device) for (why, _), s in zip(reasons, sites, strict=True)]
         fix = reasons[0][1].format(module=region.module)
-        was_asked = all(site.why_on_host < Outcome.NOT_ASKED for site in sites)
+        was_asked = all(site.why_on_host < RegionOutcome.NOT_ASKED for site in sites)
         if was_asked and os.getenv("OMP_TARGET_OFFLOAD", "").lower() == "disabled":
             whys, fix = ["OMP_TARGET_OFFLOAD is `disabled`"], "Run `unset OMP_TARGET_OFFLOAD`."
         # Only libgomp runs the host's version inside the call.
         is_timed = all(
-            s.runtime == Runtime.GOMP and not s.on_device and not s.deferred for s in sites
+            s.runtime == RuntimeKind.GOMP and not s.on_device and not s.deferred for s in sites
         )
         seconds = sum(site.host_ns for site in sites) / 1e9 if is_timed else None
         calls = f"{region.total('on_host'):,} of {counted(region.calls, 'call')}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from offbench.trace.findings.finding import TraceFinding, is_costly, seconds_text, share_of_time
 from offbench.trace.records.coverage import Coverage
-from offbench.trace.records.layout import Construct, Runtime, Site
+from offbench.trace.records.layout import Construct, RuntimeKind, Site
 from offbench.trace.records.ledger import Ledger
 from offbench.trace.records.regions import Region
 from offbench.words import bytes_text, counted
@@ -48,7 +48,7 @@ def _seconds(region: Region, count: str, *sizes: str) -> float:
     for ledger, site in region.sites:
         size = sum(getattr(site, name) for name in sizes)
         if (
-            site.runtime == Runtime.GOMP and site.construct == Construct.TARGET
+            site.runtime == RuntimeKind.GOMP and site.construct == Construct.TARGET
         ):  # It also copies its arguments.
             size = min(size, site.bytes_in + site.bytes_out)
         if size:

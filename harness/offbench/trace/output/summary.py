@@ -9,7 +9,7 @@ from offbench.trace.findings.finding import seconds_text
 from offbench.trace.records.ledger import text
 from offbench.trace.records.memory import Holding
 from offbench.trace.records.regions import Region
-from offbench.trace.report import Report
+from offbench.trace.report import TraceReport
 from offbench.words import bytes_text, counted, first_few
 
 _MOST_REGIONS, _MOST_HOLDINGS, _MOST_FINDINGS = 20, 8, 10
@@ -32,7 +32,7 @@ _REGION_COLUMNS = (
 _PARTS = ("peak", "context", "stacks", "mapped", "pool")
 
 
-def document(report: Report) -> Iterator[Block]:
+def document(report: TraceReport) -> Iterator[Block]:
     yield Heading(f"offbench trace: {shlex.join(report.words)}", 1)
     yield Paragraph(_ending(report))
     regions = report.regions.longest_first()
@@ -60,7 +60,7 @@ def _rest(items: Sequence[object], shown: int, noun: str) -> Iterator[Block]:
         yield Paragraph(f"  --json also has {counted(len(items) - shown, noun)}.")
 
 
-def _ending(report: Report) -> str:
+def _ending(report: TraceReport) -> str:
     how = f"It exited with code {report.status}."
     if report.status < 0:
         how = f"It was ended by signal {-report.status} ({signal.strsignal(-report.status)})."

@@ -7,13 +7,13 @@ from typing import Any
 
 from offbench.trace.records.layout import EventKind
 from offbench.trace.records.ledger import Ledger, text
-from offbench.trace.report import Report
+from offbench.trace.report import TraceReport
 
 _COPIES = {EventKind.COPY_IN: "copy to device", EventKind.COPY_OUT: "copy from device"}
 _FIRST_GPU_TRACK = 1 << 22  # Beyond Linux's thread numbers.
 
 
-def lines(report: Report) -> Iterator[str]:
+def lines(report: TraceReport) -> Iterator[str]:
     """One at a time, since there may be millions."""
     origin = min((ledger.head.start for ledger in report.ledgers), default=0)
     yield '{"displayTimeUnit": "ns", "traceEvents": ['
@@ -25,7 +25,7 @@ def lines(report: Report) -> Iterator[str]:
     yield "\n]}\n"
 
 
-def _events(report: Report, ledger: Ledger, origin: int) -> Iterator[dict[str, Any]]:
+def _events(report: TraceReport, ledger: Ledger, origin: int) -> Iterator[dict[str, Any]]:
     title = f"{Path(text(ledger.head.program)).name}, {ledger.name} on {text(ledger.head.host)}"
     yield {"ph": "M", "name": "process_name", "args": {"name": title}}
     tracks: dict[str, int] = {}

@@ -10,11 +10,11 @@ from offbench.output.text import terminal
 from offbench.trace.kinds import GPU_ONLY
 from offbench.trace.output import summary, timeline
 from offbench.trace.records.coverage import EMULATED
-from offbench.trace.report import Report
+from offbench.trace.report import TraceReport
 from offbench.words import counted
 
 
-def report(found: Report, json_file: Path | None, timeline_file: Path | None) -> None:
+def report(found: TraceReport, json_file: Path | None, timeline_file: Path | None) -> None:
     """Standard output is the program's. The files come first, in case the terminal is gone."""
     try:
         if json_file:
@@ -30,12 +30,12 @@ def _save(path: Path, lines: Iterable[str]) -> None:
         file.writelines(lines)
 
 
-def verdict(found: Report, kinds: Sequence[str]) -> int:
+def verdict(found: TraceReport, kinds: Sequence[str]) -> int:
     """The exit code for `--fail-on` these kinds. Standard error says why it is not 0."""
     return conclude("trace", [_check(found, kind) for kind in dict.fromkeys(kinds)])
 
 
-def _check(found: Report, kind: str) -> Check:
+def _check(found: TraceReport, kind: str) -> Check:
     """A kind that the trace could not look for does not pass, unless only a GPU can have it."""
     count = sum(finding.kind == kind for finding in found.findings)
     outcome, message = Outcome.PASSED, ""

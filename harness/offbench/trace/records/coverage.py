@@ -11,7 +11,7 @@ from offbench.binaries import compilers, elf, images
 from offbench.toolchains import libraries
 from offbench.trace.kinds import GPU_ONLY, KINDS
 from offbench.trace.recording import launch
-from offbench.trace.records.layout import Basis, Construct, Runtime, Tracing
+from offbench.trace.records.layout import Basis, Construct, RuntimeKind, Tracing
 from offbench.trace.records.ledger import Ledger, text
 from offbench.words import first_few
 
@@ -140,7 +140,7 @@ def _check_gpus(coverage: Coverage, ledger: Ledger) -> None:
 
 def _check_hooks(coverage: Coverage, ledger: Ledger) -> None:
     sites = ledger.constructs
-    if ledger.head.has_libomp or any(site.runtime == Runtime.LLVM for site in ledger.sites):
+    if ledger.head.has_libomp or any(site.runtime == RuntimeKind.LLVM for site in ledger.sites):
         coverage.lacks(
             "Under Clang, a bare `target` runs on the host unseen if its `if` clause is false, or "
             "its file had no offload flags. So may a `target parallel` that was built without -g."
@@ -158,7 +158,7 @@ def _check_hooks(coverage: Coverage, ledger: Ledger) -> None:
             "Under GCC, the bytes of a `nowait` construct follow from what was mapped when it was "
             "met."
         )
-    of_gcc = [site for site in sites if site.runtime == Runtime.GOMP and site.bytes_in]
+    of_gcc = [site for site in sites if site.runtime == RuntimeKind.GOMP and site.bytes_in]
     if not ledger.has_cupti and any(s.deferred or s.construct == Construct.MEMCPY for s in of_gcc):
         coverage.lacks(
             "Under GCC without CUPTI, `nowait` and omp_target_memcpy are not checked for repeats.",

@@ -15,7 +15,7 @@ from pathlib import Path
 from offbench.binaries import debug_info, elf, kernels
 from offbench.binaries.kernel_names import LLVM_KERNEL
 from offbench.trace.records import sources
-from offbench.trace.records.layout import Construct, Outcome, Runtime, Site
+from offbench.trace.records.layout import Construct, RegionOutcome, RuntimeKind, Site
 from offbench.trace.records.ledger import Ledger
 from offbench.trace.records.sources import Address, Source
 
@@ -42,7 +42,7 @@ def of(ledgers: Sequence[Ledger], known: dict[Address, Source]) -> HostRuns:
         for module, forks in by_module.items():
             failures: dict[str | None, int] = defaultdict(int)
             for site in ledger.constructs:
-                if site.runtime == Runtime.LLVM and ledger.module_of(site) == module:
+                if site.runtime == RuntimeKind.LLVM and ledger.module_of(site) == module:
                     failures[known[module, site.offset].symbol] += site.on_host
             _add(found, ledger, module, forks, failures)
     return found
@@ -66,7 +66,7 @@ def _add(
             site.construct, site.calls, site.on_host = Construct.TARGET, calls, calls
             file = elf.read_or_none(Path(module))
             is_built = file and kernels.llvm_asks_for(file, kernel)
-            site.why_on_host = Outcome.NOT_ASKED if is_built else Outcome.NOT_BUILT
+            site.why_on_host = RegionOutcome.NOT_ASKED if is_built else RegionOutcome.NOT_BUILT
             found.runs.append((ledger, site, sources.of_host_run(site, kernel)))
 
 

@@ -18,11 +18,11 @@ class Construct(enum.IntEnum):
     HOST_TEAMS, HOST_PARALLEL, HOST_SERIAL = range(7, 10)
 
 
-class Runtime(enum.IntEnum):
+class RuntimeKind(enum.IntEnum):
     NO_RUNTIME, LLVM, GOMP = range(3)
 
 
-class Outcome(enum.IntEnum):
+class RegionOutcome(enum.IntEnum):
     ON_DEVICE, IF_CLAUSE, NO_DEVICES, NO_SUCH_DEVICE, NO_KERNEL, NOT_ASKED, NOT_BUILT = range(7)
 
 

@@ -15,7 +15,7 @@ from offbench.trace.records.layout import (
     Kernel,
     LedgerFile,
     Module,
-    Runtime,
+    RuntimeKind,
     Site,
     Tracing,
 )
@@ -86,7 +86,7 @@ class Ledger:
             site.why_on_host and not site.on_device
         ):
             return True
-        return bool(site.runtime == Runtime.GOMP or (site.runtime and site.has_ompt))
+        return bool(site.runtime == RuntimeKind.GOMP or (site.runtime and site.has_ompt))
 
 
 def text(field: bytes) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from offbench.binaries import kernel_names, ptx
 from offbench.trace.records import host_runs, sources
-from offbench.trace.records.layout import NAME_BYTES, Construct, Kernel, Runtime, Site
+from offbench.trace.records.layout import NAME_BYTES, Construct, Kernel, RuntimeKind, Site
 from offbench.trace.records.ledger import Ledger, text
 from offbench.trace.records.sources import Source
 
@@ -74,7 +74,7 @@ class Region:
 
     @property
     def is_gomp(self) -> bool:
-        return any(site.runtime == Runtime.GOMP for _, site in self.sites)
+        return any(site.runtime == RuntimeKind.GOMP for _, site in self.sites)
 
     @property
     def gcc_private(self) -> ptx.PrivateData | None:
@@ -195,7 +195,7 @@ class Regions:
             return None
         if site.construct == Construct.OUTSIDE:
             if any(
-                s.deferred and (s.runtime == Runtime.GOMP or s.construct == Construct.MEMCPY)
+                s.deferred and (s.runtime == RuntimeKind.GOMP or s.construct == Construct.MEMCPY)
                 for s in ledger.sites
             ):
                 return self.deferred

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from offbench.binaries import debug_info, elf, kernel_names, kernels
 from offbench.binaries.kernel_names import KernelName
-from offbench.trace.records.layout import Construct, Runtime, Site
+from offbench.trace.records.layout import Construct, RuntimeKind, Site
 from offbench.trace.records.ledger import Ledger, text
 
 
@@ -70,7 +70,7 @@ def _outlined_in(program: str) -> dict[str, Source]:
 def _of_module(module: str, sites: dict[int, Site]) -> dict[int, Source]:
     """A site's address is GCC's outlined function, Clang's mark for a region, or after a call."""
     targets = {at: site.runtime for at, site in sites.items() if site.construct == Construct.TARGET}
-    of_gcc = {at for at, runtime in targets.items() if runtime == Runtime.GOMP}
+    of_gcc = {at for at, runtime in targets.items() if runtime == RuntimeKind.GOMP}
     of_clang = targets.keys() - of_gcc
     # An address that a call returns to may already belong to the next line.
     in_code = {at - (at not in targets): at for at in sites if at not in of_clang}
