@@ -182,8 +182,10 @@ def _concluded(
     obstacles |= {name: ("build-failed", error) for name, error in lost.items()} | skips
     write_record(build.folder / OBSTACLES, obstacles)
     # Remove an old helper, such as doctor-probe: the program that starts it reads no obstacles.
+    # That of a program which was not asked for stays, since the next build would not restore it.
+    asked_rules = " ".join(rules_of(name) or "" for name in asked).split()
     for name in lost:
-        if not any(project.workspace().glob(f"*/{name}/")):
+        if (name in asked_rules or not asked) and not any(project.workspace().glob(f"*/{name}/")):
             (build.folder / name).unlink(missing_ok=True)
     working = [
         p for p in programs_of(build) if p.name not in obstacles and p.name in (asked or [p.name])

@@ -65,3 +65,15 @@ def test_a_terminal_has_one_line_that_changes(toy):
     assert b"bits.c" in shown
     assert b"bits.c" not in left
     assert b"static int unused;" in left
+
+
+def test_a_failed_build_removes_only_the_helpers_of_the_programs_that_it_was_for(toy):
+    rules = "ALL_PROGRAMS += aide\naide_SOURCES = tools/boss/main.c\nboss_HELPERS = aide\n"
+    toy.write({"tools/boss/program.mk": rules, "tools/boss/main.c": "int main(void) {}\n"})
+    helper = toy.root / "build" / "gcc-host" / "aide"
+    toy.make(HOST, "PROGRAMS=boss")
+    toy.write({"common/base/build.c": "#error broken\n"})
+    toy.make(HOST, "PROGRAMS=toy", expect=2)
+    assert helper.exists()
+    toy.make(HOST, "PROGRAMS=boss", expect=2)
+    assert not helper.exists()
