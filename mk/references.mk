@@ -45,6 +45,9 @@ ifneq ($(BUILT),$(file <$(OUT)/objects))
     $(file >$(OUT)/objects,$(BUILT))
 endif
 
+# The library also holds the objects of earlier builds, so any of those that now fails must go first.
+objects: $(BUILT)
+
 $(OUT)/liboffbench-cuda.so: $(BUILT) $(OUT)/objects
 	@echo '  LD cuda-references $(@F)'
 	$(if $(filter 1,$(V)),,@)"$(NVCC)" $(CODE) -Wno-deprecated-gpu-targets \

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import support
-from toy_project import MPI_PROGRAM
+from toy_project import MPI_PROGRAM, script
 
 HOST = "CONFIG=gcc-host"
 WARNING = {"bench/toy/unused.c": "static int unused;\n"}
@@ -77,3 +77,20 @@ def test_a_failed_build_removes_only_the_helpers_of_the_programs_that_it_was_for
     assert helper.exists()
     toy.make(HOST, "PROGRAMS=boss", expect=2)
     assert not helper.exists()
+
+
+def test_a_broken_cuda_reference_of_another_program_does_not_cost_the_library(toy):
+    toy.write({"bench/toy/cuda/a.cu": "", "bench/other/cuda/b.cu": ""})
+    nvcc = toy.root / "nvcc"
+    script(nvcc, 'for w; do case $w in *.cu) [ -s "$w" ] && exit 1;; esac; done; touch "$w"')
+
+    def links(programs):
+        command = ["make", "-k", "-C", toy.root, "-f", "mk/references.mk", f"NVCC={nvcc}"]
+        command += ["OUT=out", "ARCH=sm_90", f"PROGRAMS={programs}"]
+        support.run(*command, "objects")
+        return support.run(*command, "library").returncode == 0
+
+    assert links("")
+    toy.write({"bench/other/cuda/b.cu": "broken"})
+    os.utime(toy.root / "out/bench/other/cuda/b.f32.o", (0, 0))
+    assert links("toy")
