@@ -62,10 +62,10 @@ class _Builder:
         self._vendors = set() if options.device == HOST else gpus.vendors()
         every = recipes.named(options.configs)
         kept = every if self._named else _for_this_node(every, self._vendors)
-        if options.device != HOST and (left := [r.name for r in every if r not in kept]):
+        if left := [r.name for r in every if r not in kept]:
+            why = "no GPU was asked for" if options.device == HOST else "this node has no such GPU"
             store.say(
-                f"not building {listed(left)}, as this node has no such GPU. "
-                "CONFIG or --config can name any config."
+                f"not building {listed(left)}, as {why}. CONFIG or --config can name any config."
             )
         self._recipes = {recipe.name: recipe for recipe in kept}
         expected = (_expected(recipe, self._vendors, options.device) for recipe in kept)

@@ -202,3 +202,8 @@ def test_a_gpu_is_found_with_no_working_driver(node, monkeypatch, files, vendors
     monkeypatch.setenv("OFFBENCH_DOCTOR_ROOT", node.with_gpu(files).env["OFFBENCH_DOCTOR_ROOT"])
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     assert gpus.vendors() == vendors
+
+
+def test_a_run_on_the_host_names_the_configs_that_it_leaves_out(node):
+    said = node.with_gpu().run(SUITE, "--dry-run", "--device", "host").stderr
+    assert "clang-nvptx and gcc-nvptx" in said
