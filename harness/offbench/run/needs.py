@@ -19,7 +19,7 @@ from offbench.run.targets import HOST, Target, has_gpu, intended_kind
 from offbench.toolchains import gpus, store
 from offbench.words import listed
 
-# Small programs that can list a build's devices where none of the suite's was built.
+# Small programs that can list a build's devices where none of the suite's can.
 _SPARE_PROGRAMS = ("stream", "overhead")
 
 
@@ -79,6 +79,9 @@ class _Builder:
         used = targets.narrowed(list(self.targets.values()), self._device)
         for target in used:
             needed = self._planned(target, used) | self._for_survey(target)
+            programs = needed & {entry.program for entry in self._suite.entries}
+            if programs and programs <= self._suite.mpi_programs:
+                needed |= self._spare()
             if missing := {name for name in needed if not target.build.was_asked(name)}:
                 self._build(target, missing)
                 return True
@@ -104,9 +107,13 @@ class _Builder:
             is_open = self._device != HOST and not has_gpu(self.built())
             return set(names[:1]) if self._named or (decides and is_open) else set()
         if whole.trouble and whole.trouble[0] != "crashed":
-            # Nothing that was built can list the devices.
-            return set([name for name in _SPARE_PROGRAMS if name not in names][:1])
+            return self._spare()  # Nothing that was built can list the devices.
         return {"doctor"} if kind == "gpu" and self._vendors and not has_gpu([whole]) else set()
+
+    def _spare(self) -> set[str]:
+        """It prefers one that the suite does not run, since those may be what failed."""
+        names = [entry.program for entry in self._suite.entries]
+        return {min(_SPARE_PROGRAMS, key=names.__contains__)}
 
     def _build(self, target: Target, missing: set[str]) -> None:
         asked, folders = sorted({*(target.build.asked or ()), *missing}), self._suite.folders

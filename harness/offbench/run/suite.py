@@ -42,6 +42,12 @@ class Suite:
     def folders(self) -> tuple[Path, ...]:
         return tuple(dict.fromkeys(each.folder for each in self.entries if each.folder))
 
+    @property
+    def mpi_programs(self) -> set[str]:
+        """The shipped programs that it runs only under a launcher. They may not start without."""
+        alone = {each.program for each in self.entries if each.folder or not each.ranks}
+        return {each.program for each in self.entries} - alone
+
 
 def shipped() -> dict[str, Path]:
     return {path.stem: path for path in sorted(project.suites_folder().glob("*.toml"))}

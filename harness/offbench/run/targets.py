@@ -77,6 +77,7 @@ def survey(builds: Sequence[Build], chosen: suite.Suite) -> list[Target]:
     """Asks one program of each build for its devices."""
     own = [folder.name for folder in chosen.folders]
     names = [*own, *suite.benchmarks(), *(entry.program for entry in chosen.entries)]
+    names.sort(key=chosen.mpi_programs.__contains__)  # Those are the last resort.
     return in_order(_survey(build, names) for build in builds)
 
 

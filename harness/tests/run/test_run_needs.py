@@ -54,6 +54,8 @@ class Checkout(Node):
         (recipe.folder / "obstacles.json").write_text(json.dumps(obstacles))
         for name in set(programs) - set(lost):
             self.program(f"build/{recipe.name}/{name}")
+        if "mpi-matmul" in programs:  # as where MPI starts only under its launcher
+            self.script(f"build/{recipe.name}/mpi-matmul", "#!/bin/sh\nexit 1")
         if "bind-gpu" in programs:
             self.script(f"build/{recipe.name}/bind-gpu", '#!/bin/sh\nexec "$@"')
         if with_references:
@@ -207,3 +209,11 @@ def test_a_gpu_is_found_with_no_working_driver(node, monkeypatch, files, vendors
 def test_a_run_on_the_host_names_the_configs_that_it_leaves_out(node):
     said = node.with_gpu().run(SUITE, "--dry-run", "--device", "host").stderr
     assert "clang-nvptx and gcc-nvptx" in said
+
+
+@pytest.mark.parametrize("others", ["", case("tuned", "on = 'gpu'", "reduce")])
+def test_an_mpi_program_is_not_asked_for_the_devices(node, others):
+    node.script("bench/mpi-matmul/main.c", "")
+    ranks = case("summa", "on = 'gpu'\nranks = 2\nlauncher = 'env'", "mpi-matmul")
+    plan = node.with_gpu().run(ranks + others, "--dry-run").stdout
+    assert "clang-nvptx/mpi-matmul" in plan
