@@ -175,7 +175,10 @@ def _concluded(
     build: Build, failures: make.Failures, asked: Sequence[str], skips: dict[str, Obstacle]
 ) -> Build:
     """Records which programs are lost, and says which kernels are."""
-    lost, stray = make.by_program(failures, build.folder)
+    blamed, stray = make.by_program(failures, build.folder)
+    # The rules of the programs that were asked for name their helpers.
+    tried = {*asked, *" ".join(rules_of(name) or "" for name in asked).split()} or set(blamed)
+    lost = {n: error for n, error in blamed.items() if n in tried or (build.folder / n).exists()}
     # A program that was not asked for may be left from before a change that did not build.
     earlier = obstacles_in(build.folder).items() if asked else ()
     obstacles = {name: o for name, o in earlier if o[0] == "build-failed" and name not in asked}
@@ -183,9 +186,8 @@ def _concluded(
     write_record(build.folder / OBSTACLES, obstacles)
     # Remove an old helper, such as doctor-probe: the program that starts it reads no obstacles.
     # That of a program which was not asked for stays, since the next build would not restore it.
-    asked_rules = " ".join(rules_of(name) or "" for name in asked).split()
     for name in lost:
-        if (name in asked_rules or not asked) and not any(project.workspace().glob(f"*/{name}/")):
+        if name in tried and not any(project.workspace().glob(f"*/{name}/")):
             (build.folder / name).unlink(missing_ok=True)
     working = [
         p for p in programs_of(build) if p.name not in obstacles and p.name in (asked or [p.name])

@@ -94,3 +94,12 @@ def test_a_broken_cuda_reference_of_another_program_does_not_cost_the_library(to
     toy.write({"bench/other/cuda/b.cu": "broken"})
     os.utime(toy.root / "out/bench/other/cuda/b.f32.o", (0, 0))
     assert links("toy")
+
+
+def test_a_shared_error_is_not_held_against_a_program_that_was_never_built(toy):
+    toy.write({f"bench/{name}/main.c": "int main(void) {}\n" for name in ("old", "never")})
+    toy.make(HOST, "PROGRAMS=old")
+    toy.write({"common/base/build.c": "#error broken\n"})
+    toy.make(HOST, "PROGRAMS=toy", expect=2)
+    obstacles = json.loads((toy.root / "build/gcc-host/obstacles.json").read_text())
+    assert set(obstacles) == {"old", "toy"}
