@@ -167,7 +167,12 @@ def _build(
         libraries.link_into(made.folder / "lib", runtime)
         benchmarks = sorted((project.workspace() / "bench").glob("*/"))
         skips = {b.name: skip for b in benchmarks if (skip := languages.obstacle(chosen, b))}
-        variables |= {"PROGRAMS": " ".join(programs), "LEFT_OUT": " ".join(skips)}
+        # A doctor that was left from other flags would give a false diagnosis of this build.
+        doctor = ["doctor"] if programs and (made.folder / "doctor").exists() else []
+        variables |= {
+            "PROGRAMS": " ".join(sorted({*programs, *doctor})),
+            "LEFT_OUT": " ".join(skips),
+        }
         return _concluded(made, make.run(variables, env), programs, skips)
 
 

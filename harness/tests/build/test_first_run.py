@@ -103,3 +103,13 @@ def test_a_shared_error_is_not_held_against_a_program_that_was_never_built(toy):
     toy.make(HOST, "PROGRAMS=toy", expect=2)
     obstacles = json.loads((toy.root / "build/gcc-host/obstacles.json").read_text())
     assert set(obstacles) == {"old", "toy"}
+
+
+def test_a_doctor_that_is_built_follows_the_flags_of_the_other_programs(toy):
+    source = '#include <stdio.h>\nint main(void) { printf("%d\\n", MARK); }\n'
+    toy.write({"tools/doctor/main.c": source})
+    toy.make(HOST, "PROGRAMS=toy", "EXTRA_CFLAGS=-DMARK=1")
+    assert not (toy.root / "build" / "gcc-host" / "doctor").exists()
+    toy.make(HOST, "PROGRAMS=doctor", "EXTRA_CFLAGS=-DMARK=1")
+    toy.make(HOST, "PROGRAMS=toy", "EXTRA_CFLAGS=-DMARK=2")
+    assert toy.lines("gcc-host", "doctor") == ["2"]
