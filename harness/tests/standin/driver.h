@@ -24,8 +24,8 @@ enum {
 enum { CONTEXT_LIMITS = 8 };
 
 struct context {
+    int device; // the CUDA ordinal, which counts only the visible GPUs. CUPTI reads it as the first
     bool is_closed;
-    int device; // the CUDA ordinal, which counts only the visible GPUs
     int references;
     size_t limits[CONTEXT_LIMITS];
     int64_t stack_charge; // for threads' private data beyond the default
