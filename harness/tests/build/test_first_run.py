@@ -21,7 +21,7 @@ def test_a_run_builds_its_program_alone_and_leaves_what_make_built(toy, tmp_path
 
     def run():
         flags = ["--program", "toy", "--config", "gcc-host", "--dry-run"]
-        env = {"OFFBENCH_TOOLS": str(toy.tools), "FETCH": "0"}
+        env = {"OFFBENCH_TOOLS": str(toy.tools), "FETCH": "0", "WERROR": ""}
         done = support.run(sys.executable, toy.root / "offbench", "run", *flags, env=env)
         assert done.returncode == 0, done.stderr
         has_mpi = "mpirun" in json.loads((folder / "settings.json").read_text())
