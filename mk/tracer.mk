@@ -1,4 +1,4 @@
-# Builds $(OUT)/liboffbench-trace.so, which `offbench trace` preloads. Set-up passes OUT and CC.
+# Builds $(OUT)/liboffbench-trace.so, which `trace`, `time` and `tune` preload. Set-up passes OUT and CC.
 #
 # It goes into programs from any compiler, so it needs only the C library, and exports only its hooks.
 
@@ -6,9 +6,10 @@ MAKEFLAGS += --no-builtin-rules --no-builtin-variables
 .DELETE_ON_ERROR:
 
 SOURCES := $(wildcard tools/trace/*/*.c) \
-    $(addprefix common/base/,allocate.c launcher.c message.c text.c) \
+    $(addprefix common/base/,allocate.c launcher.c message.c text.c) common/device/affinity.c \
     $(addprefix common/vendor/,cuda.c cupti_api.c library.c nvml.c)
-HEADERS := $(wildcard tools/trace/*/*.h common/base/*.h common/base/*.def common/vendor/*.h)
+HEADERS := $(wildcard tools/trace/*/*.h common/base/*.h common/base/*.def common/vendor/*.h) \
+    common/device/affinity.h
 FLAGS := -std=c11 -O2 -I. -D_GNU_SOURCE -Wall -Wextra -Wno-missing-field-initializers \
     $(if $(filter 1,$(WERROR)),-Werror) -fPIC -fvisibility=hidden -shared -Wl,-z,defs,-z,nodelete
 

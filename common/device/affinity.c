@@ -7,6 +7,8 @@
 #include <limits.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -125,16 +127,16 @@ static void bind_driver_threads(void) {
     globfree(&threads);
 }
 
-int affinity_bind(const struct device *device) {
+int affinity_bind(const char *pci) {
     static struct short_text claimed_for;
     static int cpu = NOT_BOUND;
-    if (device->kind != KIND_GPU) {
-        return NOT_BOUND;
+    int (*count_cpus)(void) = dlsym(RTLD_DEFAULT, "omp_get_num_procs");
+    if (count_cpus) {
+        count_cpus(); /* LLVM's runtime counts them on first use: not while there is only one */
     }
-    omp_get_num_procs(); /* LLVM's runtime counts its CPUs on first use: not while there is one */
-    if (strcmp(claimed_for.text, device->label) != 0) {
-        claimed_for = format_short("%s", device->label);
-        cpu = affinity_claim("", device->gpu.pci);
+    if (cpu == NOT_BOUND || strcmp(claimed_for.text, pci) != 0) {
+        claimed_for = format_short("%s", pci);
+        cpu = affinity_claim("", pci);
     }
     CPU_ZERO(&chosen);
     if (cpu != NOT_BOUND) {
@@ -159,9 +161,14 @@ void affinity_release(void) {
 /* A thread inherits its maker's CPUs, so a `parallel` inside a timed launch would crowd onto one.
  * This stands before the C library's function, and yields to a sanitizer's. */
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the library's are reserved
-__attribute__((weak)) int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                                         void *(*start)(void *), void *argument) {
-    __typeof__(pthread_create) *create = dlsym(RTLD_NEXT, "pthread_create");
+__attribute__((weak, visibility("default"))) int pthread_create(pthread_t *thread,
+                                                                const pthread_attr_t *attributes,
+                                                                void *(*start)(void *),
+                                                                void *argument) {
+    static __typeof__(pthread_create) *_Atomic create;
+    if (!create) {
+        create = dlsym(RTLD_NEXT, "pthread_create");
+    }
     if (is_timing_thread) {
         sched_setaffinity(0, sizeof bound->before, &bound->before);
     }

@@ -3,20 +3,18 @@
 #ifndef COMMON_AFFINITY_H
 #define COMMON_AFFINITY_H
 
-#include "common/device/device.h"
-
 enum { NOT_BOUND = -1 };
 
 /* Binds this thread and the GPU driver's to one of the CPUs that this thread may use: near the GPU,
- * and claimed by no other of these programs. Returns it, or NOT_BOUND where there is none or the
- * device is no GPU. Other threads, and any that start meanwhile, keep all their CPUs. */
-int affinity_bind(const struct device *device);
+ * and claimed by no other of these programs. Returns it, or NOT_BOUND where there is none. `pci` is
+ * the GPU's address. Other threads, and any that start meanwhile, keep all their CPUs. */
+int affinity_bind(const char *pci);
 
 /* Gives each thread back the CPUs that it had. */
 void affinity_release(void);
 
-/* The choice alone, which lasts until the next one or the end of the process. `pci` is the GPU's
- * address, and `root` is "" but in tests. */
+/* The choice alone, which lasts until the next one or the end of the process. `root` is "" but in
+ * tests. */
 int affinity_claim(const char *root, const char *pci);
 
 #endif

@@ -178,8 +178,8 @@ static struct result take_timing(struct bench_case *c, struct bench_case *contro
     sampling.time_limit -= warm_up_and_poison(c, &sampling);
     sampling.warm = true;
 
-    const bool unbound = c->options->no_bind || c->variant->unbound;
-    const int cpu = unbound ? NOT_BOUND : affinity_bind(&c->device);
+    const bool unbound = c->options->no_bind || c->variant->unbound || c->device.kind != KIND_GPU;
+    const int cpu = unbound ? NOT_BOUND : affinity_bind(c->device.gpu.pci);
     struct turns turns = {0};
     const struct estimate seconds = control ? sample_in_turns(&sampling, c, control, &turns)
                                             : sample_seconds(&sampling, case_sample, c);

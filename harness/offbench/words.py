@@ -45,6 +45,13 @@ def bytes_text(count: float) -> str:
     return f"{count / 1024**power:.4g} {units[power]}"
 
 
+def seconds_text(seconds: float) -> str:
+    for unit, scale in (("s", 1), ("ms", 1e3)):
+        if seconds * scale >= 0.9995:
+            return f"{number(seconds * scale)} {unit}"
+    return f"{number(seconds * 1e6)} µs"
+
+
 def sentence(clause: str) -> str:
     return f"{clause[:1].upper()}{clause[1:]}."
 

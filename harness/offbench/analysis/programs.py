@@ -43,6 +43,9 @@ class Declared:
     better: Mapping[str, str] = field(default_factory=dict)  # `higher` or `lower`, by metric
     roles: Mapping[str, str] = field(default_factory=dict)  # by variant
     libraries: Collection[str] = ()  # the references that are a vendor's code
+    whole: str = (
+        ""  # the variant of which the others are parts, and so no rivals, in a run of `time`
+    )
 
     def role(self, variant: str) -> str:
         """As declared. A variant that declares none may be named for one."""
@@ -98,6 +101,7 @@ def _declared(said: Mapping[str, Any], stored: Declared) -> Declared:
         {metric["name"]: str(metric["better"]) for metric in said["metrics"]},
         {name: str(v.get("role", stored.role(name))) for name, v in variants.items()},
         {name for name, v in variants.items() if v.get("library", name in stored.libraries)},
+        str(said.get("whole", "")),
     )
 
 

@@ -17,6 +17,12 @@ def of(file: Elf) -> list[str]:
     return sorted(named, key=lambda producer: producer.startswith("GCC: "))
 
 
+def named(producer: str) -> str:
+    """Such as `clang 19.1.7`, as the `compiler` column has it. Empty for an unknown compiler."""
+    match = re.search(r"(clang|flang)(?:-new)? version ([\d.]+)|(GCC): \(.*?\) ([\d.]+)", producer)
+    return " ".join(filter(None, match.groups())).lower() if match else ""
+
+
 def newest_gcc(file: Elf) -> int:
     """The highest major release of GCC that signed the file, or 0."""
     majors = re.findall(r"GCC: \(.*?\) (\d{1,3})\.", " ".join(file.producers))

@@ -4,7 +4,7 @@ import contextlib
 import ctypes
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from offbench.words import first_few
 
@@ -22,6 +22,7 @@ class KernelName:
     function: str
     line: int | None = None
     number: int | None = None
+    symbol: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         if self.line is not None:
@@ -31,10 +32,19 @@ class KernelName:
 
 def parse(kernel: str) -> KernelName:
     if match := _LLVM_PARTS.fullmatch(kernel):
-        return KernelName(_demangled(match[1]), line=int(match[2]))
+        return KernelName(_demangled(match[1]), line=int(match[2]), symbol=kernel)
     if match := _GCC_PARTS.fullmatch(kernel):
-        return KernelName(_demangled(match[1]), number=int(match[2]))
-    return KernelName(_demangled(kernel))
+        return KernelName(_demangled(match[1]), number=int(match[2]), symbol=kernel)
+    return KernelName(_demangled(kernel), symbol=kernel)
+
+
+def short(function: str) -> str:
+    """A function's name without its result, its parameters and the arguments of its templates."""
+    name = re.sub(r"^__(\w+)_MOD_", r"\1::", function.replace("(anonymous namespace)::", ""))
+    name, count = re.sub(r"operator(\(\)|[<>=-]+)", "operator", name), 1
+    while count:
+        name, count = re.subn(r"<[^<>]*>|\([^()]*\)( const)?|\[abi:\w+\]", "", name)
+    return name.rpartition(" ")[2] or function
 
 
 def listing(names: Iterable[KernelName]) -> str:

@@ -59,7 +59,10 @@ def _comparisons(args: argparse.Namespace, only: Selection) -> list[cases.Compar
     options["controls"] = not args.no_control
     if not args.others:
         whole, by = _read(args.first, only, strict=False), args.by or "config"
-        return within.compare_within(whole, by, args.base, **options) if whole.rows else []
+        # The first command of `offbench time` is its base.
+        labels = (name.partition(".")[2] for name in whole.settings if name.startswith("commands."))
+        first = next(labels, None) if by == "config" and not only.patterns.get("config") else None
+        return within.compare_within(whole, by, args.base or first, **options) if whole.rows else []
     if args.by or args.base:
         raise UsageError(
             f"--by and --base compare within one file or run, but {1 + len(args.others)} were "

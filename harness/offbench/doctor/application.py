@@ -7,7 +7,14 @@ from pathlib import Path
 from offbench.binaries import compilers, elf, images, kernel_names, loader, offload_code
 from offbench.binaries.loader import Closure
 from offbench.binaries.offload_code import OffloadCode
-from offbench.doctor import code_checks, default_device, image_checks, runtime, version_checks
+from offbench.doctor import (
+    code_checks,
+    default_device,
+    image_checks,
+    regions,
+    runtime,
+    version_checks,
+)
 from offbench.doctor.diagnosis import Diagnosis
 from offbench.doctor.runtime import Runtime
 
@@ -129,9 +136,7 @@ def _check_kernels(report: Diagnosis, code: OffloadCode, gpus: list[int]) -> Non
     listed = kernel_names.listing(known.asked) or "none"
     report.check("kernels", status, f"{name}: {listed}{unread}")
     report.found += faults
-    report.regions = (report.regions or []) + [
-        {"file": name, "function": kernel.function, "line": kernel.line} for kernel in known.asked
-    ]
+    report.regions = [*(report.regions or []), *regions.of(code, gpus[0] if gpus else 0)]
 
 
 def _check_unified_memory(report: Diagnosis, code: OffloadCode, used: Runtime | None) -> None:

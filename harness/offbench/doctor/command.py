@@ -56,7 +56,8 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _of_file(args: argparse.Namespace, limit: list[str]) -> Diagnosis:
-    from offbench.doctor import application, node
+    from offbench.doctor import application, node, regions
+    from offbench.output.text import terminal
 
     if args.config:
         raise UsageError("--config picks offbench's own builds, so it does not go with FILE")
@@ -65,7 +66,8 @@ def _of_file(args: argparse.Namespace, limit: list[str]) -> Diagnosis:
     if args.json:
         print(json.dumps(diagnosis.as_json(), indent=2))
     else:
-        print(diagnosis.as_text(), end="")
+        kernels = terminal(colour=False).render(regions.document(diagnosis.regions or []))
+        print(diagnosis.as_text("".join(kernels)), end="")
     return diagnosis
 
 

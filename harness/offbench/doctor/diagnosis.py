@@ -57,10 +57,11 @@ class Diagnosis:
         found = [Cause(**cause) for cause in data["causes"]]
         return cls(data["subject"], data["cause"], checks, found, data["devices"])
 
-    def as_text(self) -> str:
+    def as_text(self, kernels: str = "") -> str:
         """Laid out as the doctor program does it, with the verdict last."""
         lines = [self.subject, ""]
         lines += [f"  {each.status:<5} {each.name:<15} {each.detail}" for each in self.checks]
+        lines += ["", *kernels.rstrip().split("\n")] if kernels else []
         for cause in self.causes[1:]:
             lines += _paragraph("Also:", cause)
         lines += _paragraph("Verdict:", self.outcome)

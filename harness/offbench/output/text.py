@@ -149,9 +149,9 @@ class Terminal:
                 yield dash * min(widths[0] + rest, self._width) + "\n"
 
 
-def terminal(*, stderr: bool = False) -> Terminal:
+def terminal(*, stderr: bool = False, colour: bool = True) -> Terminal:
     """For standard output or error, in colour where that is wanted."""
-    return Terminal(Console(stderr=stderr))
+    return Terminal(Console(stderr=stderr, no_color=None if colour else True))
 
 
 def _escaped(text: str) -> str:

@@ -7,6 +7,7 @@ import re
 import selectors
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,21 @@ PR_SET_PDEATHSIG = 1
 _LIBC = ctypes.CDLL(None)
 
 Child = subprocess.Popen[bytes]
+
+
+def _interrupt(number: int, _: object) -> None:
+    raise KeyboardInterrupt(number)
+
+
+def interrupt_on_signals() -> None:
+    """Makes a scheduler's or a lost terminal's signal act as Ctrl-C does."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _interrupt)
+
+
+def exit_code_of(stop: KeyboardInterrupt) -> int:
+    return 128 + int(stop.args[0] if stop.args else signal.SIGINT)
 
 
 def _end_with_parent() -> None:
@@ -52,6 +68,34 @@ def _stop(child: Child) -> None:
     finally:
         _kill_session(child.pid)
     _wait(child, GRACE_SECONDS)
+
+
+def timed(words: Sequence[str], limit: float | None, **options: Any) -> tuple[int | None, float]:
+    """A command's `code`, as `Process` has it, and its seconds. The options are Popen's.
+
+    A wait with a time limit would poll, and so round the time up.
+    """
+    child = subprocess.Popen(
+        words,
+        start_new_session=True,
+        preexec_fn=_end_with_parent,  # noqa: PLW1509 - the thread below has ended by the next call
+        **options,
+    )
+    start, ends = time.monotonic(), []
+
+    def wait() -> None:
+        with contextlib.suppress(ChildProcessError):
+            os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+        ends.append(time.monotonic())
+
+    waiter = threading.Thread(target=wait, daemon=True)
+    try:
+        waiter.start()
+        waiter.join(limit)
+        return (child.wait(), ends[0] - start) if ends else (None, time.monotonic() - start)
+    finally:
+        _stop(child)
+        waiter.join(GRACE_SECONDS)
 
 
 def _chunks(child: Child, deadline: float, tick: Callable[[], None]) -> Iterator[tuple[Any, bytes]]:

@@ -76,11 +76,8 @@ def _suite(chosen: suite.Suite) -> dict[str, Any]:
     return {"name": chosen.name, "text": chosen.text} | {k: v for k, v in optional.items() if v}
 
 
-def of(plan: Plan) -> dict[str, Any]:
-    names = list(dict.fromkeys(entry.program for entry in plan.suite.every_entry))
-    cpus = (d.name for target in plan.targets for d in target.of_kind("host") if d.name)
-    described = {job.program.name: job.program.description.record for job in plan.jobs}
-    nvidia = _nvidia()
+def of_machine(cpu: str) -> dict[str, Any]:
+    """How the record of every run starts."""
     return {
         "schema": 1,
         "offbench": project.version(),
@@ -89,13 +86,22 @@ def of(plan: Plan) -> dict[str, Any]:
         "finished": None,
         "hostname": socket.gethostname(),
         "os": _system(),
-        "cpu": next(cpus, ""),
+        "cpu": cpu,
         "cpu_threads": len(os.sched_getaffinity(0)),
         "memory_bytes": os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"),
-        **nvidia,
+        **_nvidia(),
         "environment": {k: v for k, v in sorted(os.environ.items()) if k.startswith(SETTINGS)},
+    }
+
+
+def of(plan: Plan) -> dict[str, Any]:
+    names = list(dict.fromkeys(entry.program for entry in plan.suite.every_entry))
+    cpus = (d.name for target in plan.targets for d in target.of_kind("host") if d.name)
+    described = {job.program.name: job.program.description.record for job in plan.jobs}
+    machine = of_machine(next(cpus, ""))
+    return machine | {
         "configs": {
-            target.config: _config(target, names, nvidia["driver"]) for target in plan.targets
+            target.config: _config(target, names, machine["driver"]) for target in plan.targets
         },
         "built": {target.config: {"programs": target.build.asked} for target in plan.targets},
         "suite": _suite(plan.suite),

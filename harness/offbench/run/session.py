@@ -3,7 +3,6 @@
 import argparse
 import functools
 import shlex
-import signal
 import sys
 import time
 from dataclasses import replace
@@ -21,7 +20,7 @@ from offbench.run import budget, launch, needs, notices, record, runner, suite, 
 from offbench.run.folder import REPORT, RESULTS, RunFolder, shown, start_run, write_description
 from offbench.run.job import Job
 from offbench.run.plan import Options, Plan
-from offbench.run.process import Process
+from offbench.run.process import Process, exit_code_of, interrupt_on_signals
 from offbench.summary import text as summary
 
 FIXED_BY_RESUME = (
@@ -102,17 +101,11 @@ def _report(folder: RunFolder) -> str:
     return shown(folder.path / REPORT)
 
 
-def _interrupt(number: int, _: object) -> None:
-    raise KeyboardInterrupt(number)
-
-
 def _measure(
     plan: Plan, folder: RunFolder, described: dict[str, Any], judge: budget.Judge | None
 ) -> tuple[int, str]:
     """0 or the exit code for the signal that stopped the run, and what became of the budget."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
-            signal.signal(number, _interrupt)
+    interrupt_on_signals()
     resume = f"offbench run --resume {shlex.quote(shown(folder.path))}"
     try:
         progress = _console(stderr=True)
@@ -123,7 +116,7 @@ def _measure(
     except KeyboardInterrupt as stop:
         kept = f"with {len(folder.rows)} rows kept"
         print(f"offbench run: interrupted, {kept}. To finish, run: {resume}", file=sys.stderr)
-        return 128 + int(stop.args[0] if stop.args else signal.SIGINT), ""
+        return exit_code_of(stop), ""
     except OSError as error:
         raise OffbenchError(
             f"can't write to {folder.path}: {error.strerror}. The {len(folder.rows)} rows so far "

@@ -1,12 +1,12 @@
 """`offbench trace`."""
 
 import argparse
-import os
 import sys
+import time
 from pathlib import Path
 
 from offbench.errors import UsageError
-from offbench.trace.kinds import KINDS
+from offbench.trace.kinds import KINDS, NEED_HASHING
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"exit with 1 on such a finding: {', '.join(KINDS)}",
     )
     parser.add_argument(
-        "--no-hash", action="store_true", help="don't read the data, and so miss repeated transfers"
+        "--no-hash",
+        action="store_true",
+        help="don't read the data, and so miss repeated and needless transfers",
     )
     parser.add_argument(
         "--folder",
@@ -49,15 +51,20 @@ def main(args: argparse.Namespace) -> int:
 
     words = args.words[1:] if args.words[:1] == ["--"] else args.words
     program, hashing = launch.program_of(words), not args.no_hash
-    _check(args, program)
+    for kind in (kind for kind in NEED_HASHING if args.no_hash and kind in args.fail_on):
+        raise UsageError(f"--fail-on {kind} needs the hashing that --no-hash turns off.")
+    launch.require_outputs(program, {"--json": args.json, "--timeline": args.timeline})
     records = folder.create(words, args.folder)
     reports = records.ranks == 1
     try:
         env = launch.environment(records.path, events=bool(args.timeline), hashing=hashing)
+        start = time.monotonic()
         status = launch.run(words, env)
+        seconds = time.monotonic() - start
         reports = reports or records.claim_report(has_failed=status != 0)
         if reports:
-            found = report.of(words, program, status, records.path, hashing=hashing)
+            found = report.recorded(words, program, status, seconds, records.path, hashing=hashing)
+            found = report.judged(found, program)
             write.report(found, args.json, args.timeline)
             status = status or write.verdict(found, args.fail_on)
     finally:
@@ -65,15 +72,3 @@ def main(args: argparse.Namespace) -> int:
             records.remove()
     sys.stderr.flush()
     return launch.end_by(-status) if status < 0 else status
-
-
-def _check(args: argparse.Namespace, program: Path) -> None:
-    """Before the run, which may be long."""
-    if args.no_hash and "repeated-transfer" in args.fail_on:
-        raise UsageError("--fail-on repeated-transfer needs the hashing that --no-hash turns off.")
-    outputs = [path for path in (args.json, args.timeline) if path]
-    if len({path.resolve() for path in [*outputs, program]}) <= len(outputs):
-        raise UsageError("--json, --timeline and the program must be different files.")
-    for path in outputs:
-        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise UsageError(f"{path} can't be written. Name a file in a folder that exists.")

@@ -9,5 +9,12 @@ KINDS = (
     "stray-context",
     "low-parallelism",
     "growing-memory",
+    "launch-bound",
+    "host-bound",
+    "small-transfers",
+    "needless-transfer",
+    "shared-gpu",
 )
-GPU_ONLY = {"pageable", "private-memory", "low-parallelism"}  # Emulated devices can't have these.
+# Emulated devices can't have these.
+GPU_ONLY = {"pageable", "private-memory", "low-parallelism", "launch-bound", "shared-gpu"}
+NEED_HASHING = ("repeated-transfer", "needless-transfer")

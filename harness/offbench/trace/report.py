@@ -1,14 +1,15 @@
 """A whole trace: its regions, its memory, its findings and its limits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from offbench.trace.findings import growth, memory_use, placement, repeats, speed
+from offbench.trace.findings import balance, growth, memory_use, placement, speed, transfers
 from offbench.trace.findings.finding import TraceFinding
-from offbench.trace.records import coverage, ledger, memory, untraced
+from offbench.trace.records import coverage, division, ledger, memory, untraced
 from offbench.trace.records.coverage import Coverage
+from offbench.trace.records.division import Division
 from offbench.trace.records.ledger import Ledger
 from offbench.trace.records.memory import Holding
 from offbench.trace.records.regions import Regions
@@ -25,10 +26,11 @@ class TraceReport:
     holdings: list[Holding]
     findings: list[TraceFinding]
     coverage: Coverage
+    time: Division
 
     @property
     def hash_seconds(self) -> float:
-        return sum(int(each.head.hash_ns) for each in self.ledgers) / 1e9
+        return sum(each.hash_seconds for each in self.ledgers)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -47,33 +49,47 @@ class TraceReport:
                 }
                 for each in self.ledgers
             ],
-            "regions": [region.as_json() for region in self.regions.longest_first()],
+            "time": self.time.as_json(),
+            "regions": [
+                region.as_json() | {"share": self.time.share(region.seconds)}
+                for region in self.regions.longest_first()
+            ],
             "memory": [holding.as_json() for holding in self.holdings],
-            "findings": [finding.as_json() for finding in self.findings],
+            "findings": [finding.as_json(self.time) for finding in self.findings],
             "unchecked": sorted(self.coverage.unchecked),
             "limits": self.coverage.limits,
             "hash_seconds": self.hash_seconds,
         }
 
 
-def of(
-    words: Sequence[str], program: Path, status: int, folder: Path, *, hashing: bool
+def recorded(
+    words: Sequence[str], program: Path, status: int, seconds: float, folder: Path, *, hashing: bool
 ) -> TraceReport:
+    """What the processes left in the folder, with no findings yet. `seconds` is the whole time."""
     ledgers = ledger.read_all(folder)
-    joined, holdings = Regions(ledgers), memory.holdings(ledgers)
+    joined, time = Regions(ledgers), division.of(ledgers, seconds)
     gaps = list(untraced.gaps(folder, program, ledgers))
     seen = coverage.of(ledgers, gaps, joined.unnamed, was_killed=status < 0, hashing=hashing)
-    regions = joined.longest_first()
+    return TraceReport(words, status, ledgers, joined, memory.holdings(ledgers), [], seen, time)
+
+
+def judged(report: TraceReport, program: Path) -> TraceReport:
+    ledgers, seen, regions = report.ledgers, report.coverage, report.regions.longest_first()
+    copying = [*regions, report.regions.deferred]
     findings = [
         *placement.no_offload(program, ledgers, seen),
         *placement.fallbacks(regions),
-        *repeats.repeated_transfers([*regions, joined.deferred], seen),
+        *transfers.repeated(copying, seen),
+        *transfers.needless(copying),
+        *transfers.small(copying),
+        *balance.launch_bound(regions, report.time),
+        *balance.host_bound(ledgers, report.regions, report.time),
+        *balance.shared_gpus(ledgers),
         *speed.pageable_copies(ledgers, regions),
         *speed.low_parallelism(regions),
         *memory_use.private_memory(regions),
-        *memory_use.idle_gpus(holdings),
+        *memory_use.idle_gpus(report.holdings),
         *memory_use.misplaced_data(regions),
-        *growth.growing_memory(regions, seen, status),
+        *growth.growing_memory(regions, seen, report.status),
     ]
-    findings.sort(key=lambda finding: finding.share, reverse=True)
-    return TraceReport(words, status, ledgers, joined, holdings, findings, seen)
+    return replace(report, findings=sorted(findings, key=lambda each: each.share, reverse=True))

@@ -64,10 +64,8 @@ int main(int argc, char **argv) {
         fflush(stdout);
         return getchar() != EOF;
     }
-    const struct device device = {.kind = strcmp(argv[2], "gpu") == 0 ? KIND_GPU : KIND_EMULATED,
-                                  .label = "0"};
     pthread_t threads[4] = {pthread_self(), start_thread("cuda-EvtHandlr"), start_thread("worker")};
-    printf("%d\n", affinity_bind(&device));
+    printf("%d\n", affinity_bind("0000:3B:00.0"));
     threads[3] = start_thread("late-worker");
     print_cpus(threads, 4);
     affinity_release();

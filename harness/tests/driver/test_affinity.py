@@ -85,9 +85,10 @@ def test_only_the_timing_thread_and_the_drivers_are_bound_and_both_are_let_go(cl
     assert after == 4 * [given]
 
 
-def test_nothing_is_bound_for_a_device_that_is_a_cpu(client):
-    free = 4 * [os.sched_getaffinity(0)]
-    assert bind(client, "emulated") == (NOT_BOUND, free, free)
+def test_nothing_is_bound_for_a_device_that_is_a_cpu():
+    name, *args = TRIAD
+    (row,) = support.rows(support.program("clang-emulated", name), *args)
+    assert (row["device_kind"], row["cpu"]) == ("emulated", "")
 
 
 def test_the_row_names_a_cpu_of_the_mask_that_the_process_was_given(posing_gpu):

@@ -144,7 +144,7 @@ class Node:
 
     def events(self):
         """(pid, event, GPU index) for each "primary-context", "context", "allocation", "launch",
-        "device-copy" and "tracing"."""
+        "device-copy", "pin", "unpin" and "tracing"."""
         lines = (line.split() for line in self._log.read_text().splitlines())
         return [(int(pid), event, int(gpu)) for pid, event, gpu in lines]
 

@@ -104,7 +104,9 @@ int cuDriverGetVersion(int *version) {
 
 int cuDeviceGetCount(int *count) {
     *count = visible_count;
-    return driver_check(0);
+    const struct shown call = {.domain = DRIVER_API, .id = DEVICE_COUNT};
+    driver_show(call);
+    return driver_returning(call, driver_check(0));
 }
 
 int cuDeviceGet(int *device, int ordinal) {

@@ -11,20 +11,50 @@ int cuCtxSynchronize(void) {
     return SUCCESS;
 }
 
-int cuStreamSynchronize(void) {
+static _Atomic unsigned context_flags;
+
+int cuCtxGetFlags(unsigned *flags) {
+    *flags = context_flags;
     return SUCCESS;
 }
-ALIAS(cuCtxEnablePeerAccess, cuStreamSynchronize);
-ALIAS(cuDevicePrimaryCtxSetFlags_v2, cuStreamSynchronize);
-ALIAS(cuEventDestroy, cuStreamSynchronize);
-ALIAS(cuEventDestroy_v2, cuStreamSynchronize);
-ALIAS(cuEventQuery, cuStreamSynchronize);
-ALIAS(cuEventRecord, cuStreamSynchronize);
-ALIAS(cuEventSynchronize, cuStreamSynchronize);
-ALIAS(cuLinkDestroy, cuStreamSynchronize);
-ALIAS(cuModuleUnload, cuStreamSynchronize);
-ALIAS(cuStreamDestroy_v2, cuStreamSynchronize);
-ALIAS(cuStreamWaitEvent, cuStreamSynchronize);
+
+int cuCtxSetFlags(unsigned flags) {
+    context_flags = flags;
+    return SUCCESS;
+}
+
+// With STANDIN_WAKE_US, a thread that does not poll takes that long to wake.
+int cuStreamSynchronize(void) {
+    enum { SPIN = 1 };
+    if (context_flags != SPIN) {
+        node_wait("STANDIN_WAKE_US");
+    }
+    return SUCCESS;
+}
+
+int cuMemHostRegister_v2(void) {
+    node_log("pin", 0);
+    return SUCCESS;
+}
+
+int cuMemHostUnregister(void) {
+    node_log("unpin", 0);
+    return SUCCESS;
+}
+
+int cuEventSynchronize(void) {
+    return SUCCESS;
+}
+ALIAS(cuCtxEnablePeerAccess, cuEventSynchronize);
+ALIAS(cuDevicePrimaryCtxSetFlags_v2, cuEventSynchronize);
+ALIAS(cuEventDestroy, cuEventSynchronize);
+ALIAS(cuEventDestroy_v2, cuEventSynchronize);
+ALIAS(cuEventQuery, cuEventSynchronize);
+ALIAS(cuEventRecord, cuEventSynchronize);
+ALIAS(cuLinkDestroy, cuEventSynchronize);
+ALIAS(cuModuleUnload, cuEventSynchronize);
+ALIAS(cuStreamDestroy_v2, cuEventSynchronize);
+ALIAS(cuStreamWaitEvent, cuEventSynchronize);
 
 int cuStreamCreate(void **handle) {
     static char any;
@@ -46,8 +76,6 @@ int cuModuleLoad(void) {
 }
 ALIAS(cuEventElapsedTime, cuModuleLoad);
 ALIAS(cuMemHostGetDevicePointer_v2, cuModuleLoad);
-ALIAS(cuMemHostRegister_v2, cuModuleLoad);
-ALIAS(cuMemHostUnregister, cuModuleLoad);
 ALIAS(cuStreamAddCallback, cuModuleLoad);
 ALIAS(cuMemcpy2D_v2, cuModuleLoad);
 ALIAS(cuMemcpy2DUnaligned_v2, cuModuleLoad);

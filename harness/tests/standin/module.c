@@ -169,6 +169,9 @@ int cuLaunchKernel(const struct function *function, unsigned grid_x, unsigned gr
     driver_show(call);
     node_log("launch", driver_gpu(driver_context()->device));
     reserve_stacks(driver_context());
+    if (node_number("STANDIN_TEAM_NS", 0)) { // what each team costs to start
+        usleep((useconds_t)(node_number("STANDIN_TEAM_NS", 0) * grid_x / 1000));
+    }
     const bool is_probe = strstr(function->name, "_probe_l"); // the kernel of device_open
     if (is_probe && extra && node_setting_is("STANDIN_LAUNCH", "probe")) {
         pretend_to_probe(extra);

@@ -178,7 +178,8 @@ static void growing(double *a, double *b) {
 
 static void unfreed(double *a, double *b) {
     for (int step = 0; step < STEPS; step++) {
-        a[0] = b[0] = -step;
+        memset(a, step, N * sizeof *a);
+        memset(b, step, N * sizeof *b);
         // unfreed
         void *memory = omp_target_alloc(N, 0);
         // by hand

@@ -50,6 +50,12 @@ CONSTANTS = {
     "LOCAL_BYTES": "CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES",
 }
 CALLS = {
+    "COUNT": "cuDeviceGetCount",
+    "OPEN": (
+        r"cuCtxCreate_v\d|cuDevicePrimaryCtxRetain|cuModuleLoad(Data|DataEx|FatBinary)?|"
+        "cuLibraryLoad(Data|FromFile)|cuLink(Create|AddData|AddFile|Complete)(_v2)?"
+    ),
+    "WAIT": "cu(Ctx|Event|Stream)Synchronize(_v2|_ptsz)?",
     "LAUNCH": "cuLaunch(Cooperative)?Kernel(_ptsz)?",
     "LAUNCH_EX": "cuLaunchKernelEx(_ptsz)?",
     "ALLOCATE": "cuMemAlloc(_v2|(FromPool)?Async(_ptsz)?)",

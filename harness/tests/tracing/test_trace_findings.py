@@ -44,6 +44,8 @@ ALL, GPUS = (EMULATED, CLANG, GCC), (CLANG, GCC)
 )
 def test_a_fault_and_its_cure(run, config, source, fault, kind, comment, size):
     expected = SLOW_COPIES | ({"no-offload"} if config == EMULATED else set())
+    if fault == "unfreed" and config != EMULATED:  # No kernel runs, so its array is unchanged.
+        expected |= {"needless-transfer"}
     found = run(config, fault, source=source, env=LONG)
     assert set(found.kinds) - expected == {kind}
     finding = found.finding(kind)

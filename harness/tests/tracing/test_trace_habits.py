@@ -92,7 +92,7 @@ def test_a_finding_about_speed_costs_a_hundredth_of_the_run_after_start_up(run, 
     when = "start" if is_early else "end"
     kernel = {"STANDIN_KERNEL_NS": "4500000"}
     found = run(GCC, "idle", 1, when, source="lives.c", env=kernel)
-    assert found.kinds == kinds
+    assert found.kinds == ["host-bound", *kinds]
 
 
 def test_each_routine_that_copies_has_one_row(run):

@@ -15,6 +15,8 @@ import traced
 from doctor import doctor_node, doctor_samples
 from traced import CLANG, EMULATED, GCC, TRACE, built, counts, trace
 
+from offbench.trace.kinds import KINDS
+
 DATA = 4000  # The bytes that a region of lives.c maps.
 
 
@@ -41,7 +43,7 @@ def test_threads_and_deferred_regions_lose_no_call(run, config):
     found = run(config, "nowait", 50)
     assert ran(found, "deferred") == times(50)
     assert [each["timed_launches"] for each in found["regions"]] == [50]
-    assert ("`nowait`" in found.said) == (config == GCC)
+    assert ("Under GCC, the bytes of a `nowait`" in found.said) == (config == GCC)
 
 
 def test_gccs_deferred_regions_have_one_row_each(tmp_path):
@@ -154,7 +156,7 @@ def test_a_static_program_is_not_called_clean(tmp_path):
     (tmp_path / "a.c").write_text("int main(void) { return 0; }\n")
     assert support.run("gcc", "-static", "a.c", cwd=tmp_path).returncode == 0
     found = trace(tmp_path, "./a.out", flags=["--fail-on", "fallback"], expect=3)
-    assert (found.kinds, len(found["unchecked"])) == ([], 8)
+    assert (found.kinds, len(found["unchecked"])) == ([], len(KINDS))
     assert any("a.out" in limit and "static" in limit for limit in found["limits"])
 
 
@@ -176,7 +178,8 @@ def test_without_cupti_the_hooks_still_count(run, cupti, env, message):
 
 
 def test_lost_records_and_another_ompt_tool_are_admitted(run):
-    assert run(GCC, cupti="drops")["unchecked"] == ["low-parallelism", "pageable"]
+    of_times = ["host-bound", "launch-bound", "low-parallelism", "pageable"]
+    assert run(GCC, cupti="drops")["unchecked"] == of_times
     found = run(EMULATED, env={"OMP_TOOL_LIBRARIES": "libother.so"})
     assert ran(found) == (3, 0, None, None)
     assert {"repeated-transfer", "growing-memory"} <= set(found["unchecked"])
@@ -215,7 +218,7 @@ def test_the_timeline_has_calls_kernels_copies_and_memory(run, tmp_path, clock):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("", "offbench trace -- "),
+        ("", "the command to run"),
         ("-- absent", "absent"),
         ("-- app", "./app"),
         ("--fail-on slow -- ./app", "'slow'"),

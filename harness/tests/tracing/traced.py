@@ -61,7 +61,7 @@ class Trace(dict):
         return next(each for each in self["findings"] if each["kind"] == kind)
 
     def region(self, source, comment):
-        place = source, line_of(source, comment)
+        place = Path(source).name, line_of(source, comment)
         (found,) = (r for r in self["regions"] if (Path(r["file"] or "").name, r["line"]) == place)
         return found
 

@@ -5,7 +5,9 @@
 #include "common/base/text.h"
 #include "tools/trace/record/contents.h"
 #include "tools/trace/record/gpus.h"
+#include "tools/trace/record/phases.h"
 #include "tools/trace/record/sites.h"
+#include "tools/trace/record/small_copies.h"
 
 enum { CONTEXT_CREATED = 1, CONTEXT_ENDING = 2 }; /* CUpti_CallbackIdResource */
 enum { RECENT = 1 << 19 }; /* calls, far more than are made before a copy's record comes */
@@ -14,6 +16,9 @@ enum { INVALID_PARAMETER = 1 }; /* a CUptiResult */
 
 enum action {
     NOTHING,
+    COUNT,
+    OPEN,
+    WAIT,
     LAUNCH,
     LAUNCH_EX,
     ALLOCATE,
@@ -35,6 +40,11 @@ enum action {
 /* By CUPTI's id. Most calls have an Async form, and each has one for a thread's own stream. */
 // clang-format off
 static const unsigned char actions[] = {
+    [4] = COUNT,                                                        /* it follows cuInit */
+    [235] = OPEN, [645] = OPEN, [757] = OPEN, [386] = OPEN,             /* a context */
+    [18 ... 21] = OPEN, [678 ... 679] = OPEN,                           /* a module */
+    [362 ... 365] = OPEN, [381 ... 383] = OPEN,                         /* cuLink */
+    [17] = WAIT, [800] = WAIT, [121] = WAIT, [126] = WAIT, [440] = WAIT,
     [CUPTI_LAUNCH_KERNEL] = LAUNCH, [442] = LAUNCH,
     [477 ... 478] = LAUNCH,                                             /* cooperative */
     [652 ... 653] = LAUNCH_EX,
@@ -134,6 +144,10 @@ static void launched(const struct driver_call *call, int gpu, enum action action
     struct kernel *kernel = entry_of(ledger, call, gpu);
     const bool is_first = kernel && kernel->launches++ == 0;
     ledger->gpus[gpu].launches++;
+    ledger->launches++;
+    if (kernel && !invocation_current()) {
+        phase_reach(ledger, &kernel->gap, -1 - (kernel - ledger->kernels));
+    }
     note_device(ledger, gpu);
     ledger_work_starts();
     ledger_unlock();
@@ -153,12 +167,14 @@ static void launched(const struct driver_call *call, int gpu, enum action action
 
 static void follow(const struct driver_call *call, int gpu, enum action action,
                    struct copy_parameters it) {
+    const struct copy fetch = {MOST_DEVICES + gpu, it.to, it.from, it.bytes};
     if (action <= SEND_LATER && !call->has_returned) {
         repeats_sending((struct copy){MOST_DEVICES + gpu, it.from, it.to, it.bytes},
                         action == SEND);
+    } else if (action == FETCH && !call->has_returned) {
+        repeats_fetching(fetch);
     } else if (action >= FETCH && call->has_returned && *call->result == CUDA_OK) {
-        repeats_fetched((struct copy){MOST_DEVICES + gpu, it.to, it.from, it.bytes},
-                        action == FETCH);
+        repeats_fetched(fetch, action == FETCH);
     }
 }
 
@@ -187,6 +203,9 @@ static void copying(const struct driver_call *call, int gpu, enum action action)
     }
     const struct copy_parameters *one = call->parameters;
     const struct batch_parameters *batch = call->parameters;
+    if (action <= GENERIC_LATER && !call->has_returned) {
+        small_copies_note(one->bytes, action <= SEND_LATER);
+    }
     if (action <= FETCH_LATER) {
         follow(call, gpu, action, *one);
     } else if (action <= GENERIC_LATER) {
@@ -262,10 +281,26 @@ static void handle(const struct driver_call *call, enum action action) {
     }
 }
 
+static void time_call(const struct driver_call *call, enum action action) {
+    struct ledger *ledger = ledger_lock();
+    const enum phase phase = action == OPEN || action == RELEASE ? STARTING : CALLING;
+    (call->has_returned ? phase_leave : phase_enter)(ledger, phase);
+    ledger_unlock();
+}
+
 void driver_calls_handle(void *own, int domain, uint32_t id, const void *data) {
     (void)own;
     if (domain == CUPTI_DRIVER_API && id < COUNT_OF(actions) && !contents_is_fetching()) {
-        handle(data, actions[id]);
+        const enum action action = actions[id];
+        if (action >= LAUNCH && action <= LAUNCH_EX) {
+            invocation_is_under_way();
+        }
+        if (action <= OPEN || action == RELEASE || !invocation_current()) {
+            time_call(data, action);
+        }
+        if (action > WAIT) {
+            handle(data, action);
+        }
     } else if (domain == CUPTI_RESOURCE) {
         const int gpu = gpu_of(*(const cuda_context *)data);
         if (gpu >= 0) {

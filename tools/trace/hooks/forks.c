@@ -8,6 +8,7 @@
 
 #include "tools/trace/hooks/llvm.h"
 #include "tools/trace/hooks/originals.h"
+#include "tools/trace/record/folder.h"
 #include "tools/trace/record/sites.h"
 
 static const char *const names[FORK_KINDS] = {"__kmpc_fork_teams", "__kmpc_fork_call",
@@ -46,13 +47,16 @@ static void *of_module(int kind, const struct site *site, const void *caller) {
 /* Returns the runtime's function. Within a target's call, the code is an emulated device's. */
 __attribute__((used)) static void *forking(const struct location *location, int kind,
                                            const void *code, const void *caller) {
+    void *original = in_global_scope(kind);
+    if (original && !folder_is_given()) {
+        return original;
+    }
     const struct place place = {HOST_TEAMS + kind, LLVM, -1, code, location_source(location)};
     struct site *site = site_at(place);
     const struct invocation *invocation = invocation_current();
     const struct ledger *ledger = ledger_lock();
     site->calls += site != ledger->sites && !(invocation && invocation->site->construct == TARGET);
     ledger_unlock();
-    void *original = in_global_scope(kind);
     return original ? original : of_module(kind, site, caller);
 }
 

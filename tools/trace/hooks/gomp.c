@@ -2,8 +2,12 @@
 #include <stdlib.h>
 
 #include "tools/trace/hooks/gomp_maps.h"
+#include "tools/trace/hooks/gomp_shapes.h"
 #include "tools/trace/record/data.h"
+#include "tools/trace/record/folder.h"
 #include "tools/trace/record/invocation.h"
+#include "tools/trace/tune/pinning.h"
+#include "tools/trace/tune/waiting.h"
 
 enum { DEFAULT_DEVICE = -1, HOST_FALLBACK = -2, DEFAULT_OF_OPENMP_6_1 = -5 };
 enum { NOWAIT = 1, EXIT_DATA = 2 };
@@ -35,58 +39,107 @@ static enum outcome outcome_of(const struct routines *routines, struct place pla
     return routines->is_present(place.address, place.device) ? ON_DEVICE : NO_KERNEL;
 }
 
+/* A call of libgomp's, from just before it to just after it. */
+struct call {
+    const struct routines *routines;
+    struct place place;
+    struct maps *maps;
+    struct invocation invocation;
+    int64_t start;
+};
+
+/* With dependences, other tasks may yet write its data. Asking for an outcome opens the device. */
+static enum outcome begin(struct call *call, struct clauses clauses, bool is_deferred,
+                          bool has_dependences) {
+    enum outcome outcome = ON_DEVICE;
+    call->maps = NULL;
+    if (folder_is_given()) {
+        invocation_begin(&call->invocation, call->place, is_deferred);
+        call->invocation.is_deferred |= has_dependences;
+        outcome =
+            call->place.construct == TARGET ? outcome_of(call->routines, call->place) : outcome;
+        clauses.count = outcome == ON_DEVICE ? clauses.count : 0;
+        call->maps = maps_read(call->routines, call->place.device, clauses);
+        invocation_is_under_way();
+    }
+    if (call->place.construct == DATA && settings_given()->pins) {
+        struct maps *maps = maps_read(call->routines, call->place.device, clauses);
+        for (size_t i = 0; maps && i < maps->count; i++) {
+            pinning_add(call->routines, maps->device, maps->each[i].address, maps->each[i].bytes);
+        }
+        free(maps);
+    }
+    call->start = waiting_begin();
+    return outcome;
+}
+
+static void end(struct call *call, enum outcome outcome) {
+    waiting_end(call->start, call->place.device, false);
+    if (folder_is_given()) {
+        invocation_end(&call->invocation, outcome);
+    }
+}
+
 HOOK void GOMP_target_ext(int device, void (*function)(void *), size_t count, void **addresses,
                           size_t *sizes, unsigned short *kinds, unsigned flags, void **depend,
                           void **arguments) {
     FIND_ORIGINAL(GOMP_target_ext);
-    const struct routines *routines = routines_of(GOMP, original);
-    const struct place place = place_of(TARGET, routines, device, function);
-    struct invocation invocation;
-    invocation_begin(&invocation, place, flags & NOWAIT);
-    const enum outcome outcome = outcome_of(routines, place);
-    const struct clauses clauses = {outcome == ON_DEVICE ? count : 0, addresses, sizes, kinds};
-    struct maps *maps = maps_read(routines, place.device, clauses);
-    invocation.is_deferred |= depend != NULL; /* other tasks may yet write its data */
-    data_used(place.device, (const void *const *)addresses, clauses.count);
-    maps_enter(maps);
-    original(device, function, count, addresses, sizes, kinds, flags, depend, arguments);
-    maps_leave(maps, flags & NOWAIT);
-    free(maps);
-    invocation_end(&invocation, outcome);
+    if (settings_given()->skips_kernels) {
+        return;
+    }
+    struct call call;
+    call.routines = routines_of(GOMP, original);
+    call.place = place_of(TARGET, call.routines, device, function);
+    const struct clauses clauses = {count, addresses, sizes, kinds};
+    const enum outcome outcome = begin(&call, clauses, flags & NOWAIT, depend != NULL);
+    call.invocation.sets_teams = gomp_shape_asked(arguments).teams;
+    call.invocation.sets_threads = gomp_shape_asked(arguments).threads;
+    if (call.maps) {
+        data_used(call.place.device, (const void *const *)addresses, count);
+    }
+    maps_enter(call.maps);
+    void *room[MOST_ARGUMENTS];
+    original(device, function, count, addresses, sizes, kinds, flags, depend,
+             gomp_reshaped(arguments, settings_shape(function), room));
+    maps_leave(call.maps, flags & NOWAIT);
+    free(call.maps);
+    end(&call, outcome);
 }
 
 HOOK void GOMP_target_data_ext(int device, size_t count, void **addresses, size_t *sizes,
                                unsigned short *kinds) {
     FIND_ORIGINAL(GOMP_target_data_ext);
-    const struct routines *routines = routines_of(GOMP, original);
-    const struct place place = place_of(DATA, routines, device, CALLER);
-    struct invocation invocation;
-    invocation_begin(&invocation, place, false);
-    if (depth++ < DEEPEST) {
-        const struct clauses clauses = {count, addresses, sizes, kinds};
-        struct maps *maps = maps_read(routines, place.device, clauses);
-        maps_enter(maps);
-        data_regions[depth - 1] = (struct data_region){invocation.site, maps};
+    struct call call;
+    call.routines = routines_of(GOMP, original);
+    call.place = place_of(DATA, call.routines, device, CALLER);
+    const bool is_kept = folder_is_given() && depth++ < DEEPEST;
+    begin(&call, (struct clauses){count, addresses, sizes, kinds}, false, false);
+    if (is_kept) {
+        maps_enter(call.maps);
+        data_regions[depth - 1] = (struct data_region){call.invocation.site, call.maps};
+    } else {
+        free(call.maps);
     }
     original(device, count, addresses, sizes, kinds);
-    invocation_end(&invocation, ON_DEVICE);
+    end(&call, ON_DEVICE);
 }
 
 HOOK void GOMP_target_end_data(void) {
     FIND_ORIGINAL(GOMP_target_end_data);
     const bool is_kept = depth > 0 && depth <= DEEPEST;
     depth -= depth > 0;
-    if (!is_kept) {
+    if (is_kept) {
+        const struct data_region region = data_regions[depth];
+        struct invocation invocation;
+        invocation_resume(&invocation, region.site);
         original();
-        return;
+        maps_leave(region.maps, false);
+        free(region.maps);
+        invocation_end(&invocation, ON_DEVICE);
+    } else {
+        original();
     }
-    const struct data_region region = data_regions[depth];
-    struct invocation invocation;
-    invocation_resume(&invocation, region.site);
-    original();
-    maps_leave(region.maps, false);
-    free(region.maps);
-    invocation_end(&invocation, ON_DEVICE);
+    pinning_review(routines_of(GOMP, original), false);
 }
 
 typedef void standalone(int device, size_t count, void **addresses, size_t *sizes,
@@ -95,22 +148,21 @@ typedef void standalone(int device, size_t count, void **addresses, size_t *size
 /* libgomp defers these only if they have dependences. */
 static void move_data(standalone *original, enum construct construct, const void *caller,
                       int device, struct clauses clauses, unsigned flags, void **depend) {
-    const struct routines *routines = routines_of(GOMP, original);
-    const struct place place = place_of(construct, routines, device, caller);
     const bool is_deferred = depend && flags & NOWAIT;
-    struct invocation invocation;
-    invocation_begin(&invocation, place, is_deferred);
-    invocation.is_deferred |= depend != NULL;
-    struct maps *maps = maps_read(routines, place.device, clauses);
+    struct call call;
+    call.routines = routines_of(GOMP, original);
+    call.place = place_of(construct, call.routines, device, caller);
+    begin(&call, clauses, is_deferred, depend != NULL);
     if (construct != DATA_END) {
-        (construct == UPDATE ? maps_update : maps_enter)(maps);
+        (construct == UPDATE ? maps_update : maps_enter)(call.maps);
     }
     original(device, clauses.count, clauses.addresses, clauses.sizes, clauses.kinds, flags, depend);
     if (construct == DATA_END) {
-        maps_exit(maps, is_deferred);
+        maps_exit(call.maps, is_deferred);
+        pinning_review(call.routines, is_deferred);
     }
-    free(maps);
-    invocation_end(&invocation, ON_DEVICE);
+    free(call.maps);
+    end(&call, ON_DEVICE);
 }
 
 HOOK void GOMP_target_update_ext(int device, size_t count, void **addresses, size_t *sizes,

@@ -77,7 +77,7 @@ static bool is_only_witness(void) {
 }
 
 static void send_map(const struct maps *maps, const struct map *map) {
-    data_sent(map->bytes);
+    data_sent(map->address, map->bytes);
     data_used(maps->device, &map->address, 1);
     if (is_only_witness() && !map->is_private) {
         repeats_sending((struct copy){maps->device, map->address, map->address, map->bytes}, false);
@@ -85,7 +85,7 @@ static void send_map(const struct maps *maps, const struct map *map) {
 }
 
 static void fetch_map(const struct maps *maps, const struct map *map) {
-    data_fetched(map->bytes);
+    data_fetched(map->address, map->bytes);
     data_used(maps->device, &map->address, 1);
     if (is_only_witness()) {
         invocation_fetching(invocation_current(),

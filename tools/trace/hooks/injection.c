@@ -9,6 +9,7 @@
 #include "tools/trace/hooks/driver_calls.h"
 #include "tools/trace/hooks/originals.h"
 #include "tools/trace/record/gpus.h"
+#include "tools/trace/record/phases.h"
 
 enum { TO_DEVICE = 1, TO_HOST = 2 }; /* CUpti_ActivityMemcpyKind */
 enum { PAGEABLE = 1 };               /* a CUpti_ActivityMemoryKind */
@@ -134,7 +135,9 @@ HOOK int InitializeInjection(void) {
     if (calls++) {
         return 1;
     }
-    ledger_lock()->tracing = CUPTI_FAILED;
+    struct ledger *ledger = ledger_lock();
+    ledger->tracing = CUPTI_FAILED;
+    phase_enter(ledger, STARTING);
     ledger_unlock();
     cupti = cupti_subscribe(driver_calls_handle, note_record);
     int error = CUPTI_OK;
@@ -147,7 +150,8 @@ HOOK int InitializeInjection(void) {
         start_flushing();
     }
     const char *problem = cupti && !error ? "" : cupti_problem(error);
-    struct ledger *ledger = ledger_lock();
+    phase_leave(ledger_lock(), STARTING);
+    ledger->phases.is_in_init = cupti && !error;
     ledger->tracing = cupti && !error ? CUPTI_TRACES : CUPTI_FAILED;
     snprintf(ledger->cupti_problem, sizeof ledger->cupti_problem, "%s", problem);
     ledger_unlock();

@@ -3,9 +3,13 @@
 
 #include "tools/trace/hooks/originals.h"
 #include "tools/trace/record/data.h"
+#include "tools/trace/record/folder.h"
 #include "tools/trace/record/invocation.h"
+#include "tools/trace/record/phases.h"
+#include "tools/trace/record/small_copies.h"
 
 /* From the OpenMP specification, since GCC ships no omp-tools.h. */
+enum { SYNC_WAIT = 16, TASKWAIT = 5, TASKGROUP = 6 };
 enum { TARGET_EMI = 33, DATA_OP_EMI = 34, SCOPE_BEGIN = 1, SET_ALWAYS = 5 };
 enum { ALLOCATE = 1, TO_DEVICE = 2, FROM_DEVICE = 3, DELETE = 4, ASYNCHRONOUS = 16 };
 
@@ -21,12 +25,14 @@ struct tool {
 /* omp_target_memcpy may copy between two devices, so its hook counts its bytes. */
 static void copy_begins(struct invocation *invocation, bool is_sent, struct copy copy) {
     if (invocation->site->construct != MEMCPY) {
-        (is_sent ? data_sent : data_fetched)(copy.bytes);
+        (is_sent ? data_sent : data_fetched)(copy.on_host, copy.bytes);
     }
     data_used(copy.device, &copy.on_device, 1);
+    small_copies_note(copy.bytes, is_sent);
     if (is_sent) {
         repeats_sending(copy, true);
     } else {
+        repeats_fetching(copy);
         invocation_fetching(invocation, copy);
     }
 }
@@ -88,12 +94,24 @@ static void on_construct(int kind, int endpoint, int device, void *task, void *t
     if (endpoint == SCOPE_BEGIN) {
         invocation_site(ledger_lock())->has_ompt = true;
         ledger_unlock();
+        invocation_is_under_way();
+    }
+}
+
+static void on_wait(int kind, int endpoint, void *parallel, void *task, const void *caller) {
+    (void)parallel, (void)task, (void)caller;
+    if (kind == TASKWAIT || kind == TASKGROUP) {
+        (endpoint == SCOPE_BEGIN ? phase_enter : phase_leave)(ledger_lock(), WAITING);
+        ledger_unlock();
     }
 }
 
 static int initialise(function_lookup *lookup, int host_device, void *data) {
     (void)host_device, (void)data;
     int (*set)(int, any_function *) = (int (*)(int, any_function *))lookup("ompt_set_callback");
+    if (set) {
+        set(SYNC_WAIT, (any_function *)on_wait);
+    }
     return set && set(DATA_OP_EMI, (any_function *)on_operation) == SET_ALWAYS &&
            set(TARGET_EMI, (any_function *)on_construct) == SET_ALWAYS;
 }
@@ -106,5 +124,5 @@ static void finalise(void *data) {
 HOOK struct tool *ompt_start_tool(unsigned version, const char *runtime) {
     (void)version, (void)runtime;
     static struct tool tool = {initialise, finalise};
-    return getenv("OMP_TOOL_LIBRARIES") ? NULL : &tool;
+    return !folder_is_given() || getenv("OMP_TOOL_LIBRARIES") ? NULL : &tool;
 }

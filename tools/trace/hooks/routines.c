@@ -1,6 +1,7 @@
 /* OpenMP's routines for device memory, under either runtime. */
 #include "tools/trace/hooks/originals.h"
 #include "tools/trace/record/data.h"
+#include "tools/trace/record/folder.h"
 #include "tools/trace/record/invocation.h"
 #include "tools/trace/record/loaded_files.h"
 
@@ -13,13 +14,14 @@ static enum runtime runtime_behind(const void *original) {
     return runtime;
 }
 
-static bool is_device(const void *original, int number) {
-    return number >= 0 && number < routines_of(runtime_behind(original), original)->device_count();
+static bool is_traced_device(const void *original, int number) {
+    return folder_is_given() && number >= 0 &&
+           number < routines_of(runtime_behind(original), original)->device_count();
 }
 
 HOOK void *omp_target_alloc(size_t bytes, int device) {
     FIND_ORIGINAL(omp_target_alloc);
-    if (!is_device(original, device)) {
+    if (!is_traced_device(original, device)) {
         return original(bytes, device);
     }
     struct invocation invocation;
@@ -35,7 +37,9 @@ HOOK void *omp_target_alloc(size_t bytes, int device) {
 
 HOOK void omp_target_free(void *memory, int device) {
     FIND_ORIGINAL(omp_target_free);
-    repeats_releasing(device, memory, data_released(device, memory), true);
+    if (folder_is_given()) {
+        repeats_releasing(device, memory, data_released(device, memory), true);
+    }
     original(memory, device);
 }
 
@@ -49,8 +53,8 @@ struct transfer {
 /* A runtime may build one of these routines on another. Only the program's own call gets a row. */
 static bool begin(struct transfer *it, const void *original, const void *caller, const char *name) {
     const struct invocation *outer = invocation_current();
-    it->sends = is_device(original, it->to_device);
-    it->fetches = is_device(original, it->from_device);
+    it->sends = is_traced_device(original, it->to_device);
+    it->fetches = is_traced_device(original, it->from_device);
     if (!(it->sends || it->fetches) || !it->to || !it->from ||
         (outer && outer->site->construct == MEMCPY) || is_in_same_file(caller, original)) {
         return false;
@@ -66,8 +70,10 @@ static bool begin(struct transfer *it, const void *original, const void *caller,
 static void end(struct transfer *it, size_t bytes) {
     if (it->sends && it->fetches) {
         repeats_expect_writes();
+    } else if (it->sends) {
+        data_sent(it->from, bytes);
     } else {
-        (it->sends ? data_sent : data_fetched)(bytes);
+        data_fetched(it->to, bytes);
     }
     invocation_end(&it->invocation, ON_DEVICE);
 }

@@ -2,6 +2,7 @@
 #ifndef TRACE_BLOCKS_H
 #define TRACE_BLOCKS_H
 
+#include "tools/trace/record/contents.h"
 #include "tools/trace/record/ledger.h"
 
 enum { DRIVER_SPACE = -1, COPY_SPACE = -2 };
@@ -9,9 +10,12 @@ enum { DRIVER_SPACE = -1, COPY_SPACE = -2 };
 /* What a copy left on a device, or found there. */
 struct held {
     const void *host;
-    uint64_t hash;
-    int64_t epoch; /* in which that was so */
-    bool has_hash, was_fetched, came_back_same;
+    struct contents contents;
+    uint64_t host_hash; /* of the host's side then. `contents` may later be read from the device */
+    int64_t epoch;      /* in which that was so */
+    int64_t sent_in;    /* the start of the target region that sent it, or 0 */
+    bool was_fetched, came_back_same, came_back_new;
+    bool is_on_host; /* the host still had these contents when a fetch began */
 };
 
 struct block {

@@ -1,4 +1,4 @@
-/* Hashes of what is in memory. Call these without the ledger's lock. */
+/* Fingerprints of what is in memory. Call these without the ledger's lock. */
 #ifndef TRACE_CONTENTS_H
 #define TRACE_CONTENTS_H
 
@@ -6,9 +6,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Each is false where the memory can't be read. Equal data has the same hash from both. */
-bool contents_of_host(const void *address, size_t bytes, uint64_t *hash);
-bool contents_of_device(const void *address, size_t bytes, uint64_t *hash);
+enum { SAMPLES = 256 };
+
+/* The samples are of words from all over a large array, and show how much of it has changed. */
+struct contents {
+    bool is_known, has_samples;
+    uint64_t hash;
+    uint8_t samples[SAMPLES];
+};
+
+enum likeness { UNKNOWN, DIFFERENT, NEARLY_SAME, SAME };
+
+/* They are not known where the memory can't be read. Equal data gives the same from both. */
+struct contents contents_of_host(const void *address, size_t bytes);
+struct contents contents_of_device(const void *address, size_t bytes);
+
+enum likeness contents_compare(const struct contents *one, const struct contents *other);
 
 /* Whether this thread is now reading a GPU for that, and whether any thread ever has. */
 bool contents_is_fetching(void);

@@ -1,18 +1,23 @@
 #include "tools/trace/record/data.h"
 
+#include "tools/trace/record/arrays.h"
 #include "tools/trace/record/blocks.h"
 #include "tools/trace/record/gpus.h"
 #include "tools/trace/record/invocation.h"
 
 enum { IDLE_RISES = 3 }; /* A time step may read what the two before it made. */
 
-void data_sent(size_t bytes) {
-    invocation_site(ledger_lock())->bytes_in += (int64_t)bytes;
+void data_sent(const void *on_host, size_t bytes) {
+    struct ledger *ledger = ledger_lock();
+    invocation_site(ledger)->bytes_in += (int64_t)bytes;
+    array_named(ledger, on_host, bytes)->bytes_in += (int64_t)bytes;
     ledger_unlock();
 }
 
-void data_fetched(size_t bytes) {
-    invocation_site(ledger_lock())->bytes_out += (int64_t)bytes;
+void data_fetched(const void *on_host, size_t bytes) {
+    struct ledger *ledger = ledger_lock();
+    invocation_site(ledger)->bytes_out += (int64_t)bytes;
+    array_named(ledger, on_host, bytes)->bytes_out += (int64_t)bytes;
     ledger_unlock();
 }
 

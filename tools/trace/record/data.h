@@ -5,8 +5,8 @@
 #include <stddef.h>
 
 /* These count for the construct that this thread is in. */
-void data_sent(size_t bytes);
-void data_fetched(size_t bytes);
+void data_sent(const void *on_host, size_t bytes);
+void data_fetched(const void *on_host, size_t bytes);
 
 /* `address` is the host's or the device's, whichever the release will name. `alias` is the other
  * one, or NULL. */

@@ -12,6 +12,11 @@
 /* "" if there is none. */
 const char *folder_path(void);
 
+/* Without one, as under `offbench tune --apply`, the hooks record nothing. */
+static inline bool folder_is_given(void) {
+    return folder_path()[0];
+}
+
 /* A shell or a launcher leaves only this, which shows that the library could be preloaded. */
 void folder_mark_loaded(void);
 

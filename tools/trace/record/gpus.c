@@ -10,14 +10,18 @@
 
 enum { DEFAULT_STACK_BYTES = 1024, WARP_STACK_BYTES = 128 << 10 };
 
-static uint64_t used_at_start[MOST_DEVICES]; /* by NVML's index */
-static atomic_uint unread;                   /* a bit for each GPU */
+static atomic_uint unread; /* a bit for each GPU */
 static _Thread_local uintptr_t last_allocation;
 
 void gpus_start(void) {
     struct nvml_gpu card;
     for (int i = 0; i < smaller(nvml_gpu_count(), MOST_DEVICES); i++) {
-        used_at_start[i] = nvml_read(i, &card) ? card.used_bytes : 0;
+        if (nvml_read(i, &card)) {
+            struct card *entry = &ledger_lock()->cards[i];
+            *entry = (struct card){(int64_t)card.used_bytes, card.process_count};
+            snprintf(entry->uuid, sizeof entry->uuid, "%s", card.uuid);
+            ledger_unlock();
+        }
     }
 }
 
@@ -125,14 +129,15 @@ static void read_gpu(int ordinal) {
     while (index < cards && !(nvml_read(index, &card) && strcmp(card.uuid, gpu.uuid) == 0)) {
         index++;
     }
-    struct traced_gpu *entry = &ledger_lock()->gpus[ordinal];
+    struct ledger *ledger = ledger_lock();
+    struct traced_gpu *entry = &ledger->gpus[ordinal];
     snprintf(entry->name, sizeof entry->name, "%s", gpu.name);
     snprintf(entry->uuid, sizeof entry->uuid, "%s", gpu.uuid);
     entry->multiprocessors = gpu.multiprocessors;
     entry->resident_threads = gpu.resident_threads;
     entry->total_bytes = (int64_t)gpu.memory_bytes;
     if (index < cards && entry->is_open && (card.lists_this_process || !entry->basis)) {
-        const uint64_t grown = card.used_bytes - used_at_start[index];
+        const uint64_t grown = card.used_bytes - (uint64_t)ledger->cards[index].used_bytes;
         const int64_t held = (int64_t)(card.lists_this_process ? card.process_bytes : grown);
         entry->basis = card.lists_this_process ? OF_PROCESS : OF_CARD;
         entry->context_bytes = larger(held - total_of(entry->now), 0);

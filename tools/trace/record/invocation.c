@@ -1,26 +1,33 @@
 #include "tools/trace/record/invocation.h"
 
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "tools/trace/record/phases.h"
 #include "tools/trace/record/sites.h"
 
 static _Thread_local struct invocation *current;
 static _Thread_local long thread_id;
 
-static void enter(struct invocation *invocation, struct site *site) {
+void invocation_resume(struct invocation *invocation, struct site *site) {
+    memset(invocation, 0, offsetof(struct invocation, fetched));
     invocation->site = site;
     invocation->outer = current;
-    invocation->hash_ns = invocation->fetched_count = 0;
-    invocation->is_deferred = false;
+    struct ledger *ledger = ledger_lock();
+    ledger->open_calls++;
+    phase_enter(ledger, CALLING);
+    if (site != ledger->sites) {
+        phase_reach(ledger, &site->gap, site - ledger->sites);
+    }
+    invocation->earlier_start_up_ns = ledger->phases.ns[STARTING];
+    invocation->opens_device = !ledger->work_start;
+    if (invocation->opens_device) {
+        phase_enter(ledger, STARTING);
+    }
+    ledger_unlock();
     invocation->start = ledger_time();
     current = invocation;
-}
-
-void invocation_resume(struct invocation *invocation, struct site *site) {
-    ledger_lock()->open_calls++;
-    ledger_unlock();
-    enter(invocation, site);
 }
 
 void invocation_begin(struct invocation *invocation, struct place place, bool is_deferred) {
@@ -30,13 +37,21 @@ void invocation_begin(struct invocation *invocation, struct place place, bool is
     site->deferred += is_deferred;
     ledger->kernel_calls += place.construct == TARGET;
     ledger->deferred_gomp_calls += is_deferred && place.runtime == GOMP;
-    ledger->open_calls++;
+    ledger->deferred_calls += is_deferred;
     ledger_unlock();
     if (place.construct == TARGET) {
         repeats_expect_writes();
     }
-    enter(invocation, site);
+    invocation_resume(invocation, site);
     invocation->is_deferred = is_deferred;
+}
+
+void invocation_is_under_way(void) {
+    if (current && current->opens_device) {
+        current->opens_device = false;
+        phase_leave(ledger_lock(), STARTING);
+        ledger_unlock();
+    }
 }
 
 void invocation_fetching(struct invocation *invocation, struct copy copy) {
@@ -56,12 +71,17 @@ void invocation_fetched(struct invocation *invocation) {
 
 void invocation_end(struct invocation *invocation, enum outcome outcome) {
     const int64_t end = ledger_time(), spent = end - invocation->start - invocation->hash_ns;
+    invocation_is_under_way();
     invocation_fetched(invocation);
     current = invocation->outer;
     thread_id = thread_id ? thread_id : syscall(SYS_gettid);
     struct ledger *ledger = ledger_lock();
     struct site *site = invocation->site;
-    site->host_ns += spent;
+    phase_leave(ledger, CALLING);
+    const int64_t start_up = ledger->phases.ns[STARTING] - invocation->earlier_start_up_ns;
+    site->host_ns += larger(spent - start_up, 0);
+    site->sets_teams |= invocation->sets_teams;
+    site->sets_threads |= invocation->sets_threads;
     ledger->open_calls--;
     if (site->construct == TARGET) {
         ledger_work_starts();

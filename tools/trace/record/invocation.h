@@ -15,11 +15,22 @@ struct place {
     const char *source;  /* Clang's, a routine's name, or NULL */
 };
 
+/* A construct's list items, with the names that Clang passes where it has line tables. */
+struct named_clauses {
+    int64_t count;
+    const void *const *starts;
+    const int64_t *sizes;
+    const char *const *names;
+};
+
 struct invocation {
     struct site *site;
     struct invocation *outer;
-    int64_t start, hash_ns;
+    struct named_clauses clauses;
+    int64_t start, hash_ns, earlier_start_up_ns;
     bool is_deferred; /* its work may happen after it ends */
+    bool opens_device;
+    bool sets_teams, sets_threads;
 
     /* Copies to the host, whose data is not there before the end. */
     int fetched_count;
@@ -30,6 +41,9 @@ void invocation_begin(struct invocation *invocation, struct place place, bool is
 
 /* For work that is no call of its own, such as the end of a data region. */
 void invocation_resume(struct invocation *invocation, struct site *site);
+
+/* The device is open. Until then, the first construct's time is start-up. */
+void invocation_is_under_way(void);
 
 /* A copy to the host has begun, and all those that have begun have arrived. */
 void invocation_fetching(struct invocation *invocation, struct copy copy);

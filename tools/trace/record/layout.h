@@ -9,7 +9,8 @@
 #include <stdint.h>
 
 enum { MOST_SITES = 16384, MOST_KERNELS = 8192, MOST_MODULES = 256, MOST_EVENTS = 500000 };
-enum { MOST_DEVICES = 32, CURVE_POINTS = 128, NAME_BYTES = 512, PATH_BYTES = 4096 };
+enum { MOST_ARRAYS = 8192, MOST_DEVICES = 32, CURVE_POINTS = 128 };
+enum { SHORT_NAME_BYTES = 96, NAME_BYTES = 512, PATH_BYTES = 4096 };
 
 enum { FORK_KINDS = 3 };
 
@@ -30,6 +31,20 @@ enum outcome { ON_DEVICE, IF_CLAUSE, NO_DEVICES, NO_SUCH_DEVICE, NO_KERNEL, NOT_
 enum tracing { CUDA_UNUSED, CUPTI_FAILED, CUPTI_TRACES };
 enum basis { NO_READING, OF_PROCESS, OF_CARD };
 enum event_kind { HOST_CALL, GPU_KERNEL, COPY_IN, COPY_OUT };
+enum phase { HASHING, STARTING, CALLING, WAITING, PHASES }; /* calling a runtime or the driver */
+
+/* A landmark is a site's index, or minus one less a kernel's. 0 is the start of the process. */
+struct phases {
+    int64_t ns[PHASES], open[PHASES], since;
+    int64_t is_in_init;       /* CUPTI shows no end of cuInit, so the next change marks it */
+    int64_t gap_ns, landmark; /* the host's own work since the last landmark */
+};
+
+/* The host's own work just before a construct or a kernel. */
+struct gap {
+    int64_t ns, longest_ns;
+    int64_t after; /* the landmark at which the longest began */
+};
 
 /* Bytes over time. A point has the most in its step, and steps double as the process lives on. */
 struct curve {
@@ -43,6 +58,7 @@ struct site {
     int64_t address, module, offset; /* `offset` is the address as the module's file has it */
     char source[NAME_BYTES];         /* Clang's ";file;function;line;column;;", or a routine */
     int64_t calls, deferred, on_device, on_host, why_on_host, host_ns;
+    int64_t sets_teams, sets_threads;
     int64_t has_ompt, bytes_in, bytes_out, transfer_ns;                  /* of the program's data */
     int64_t copied_in, copied_out, copy_ns, pageable_bytes, pageable_ns; /* by CUPTI */
     int64_t sent_bytes, sending_ns; /* the host's time in the driver's copies to the device */
@@ -50,16 +66,31 @@ struct site {
     int64_t returned_bytes;        /* of the repeated bytes, those that had just been fetched */
     int64_t echoed_bytes;          /* and those that came back just as they were sent */
     int64_t doubts, doubted_bytes; /* sent again, where the device's copy was not readable */
+    int64_t unread_fetches;        /* whose data came after the call had returned */
+    int64_t small_copies, small_bytes, small_ns; /* those that followed many others */
+    int64_t unnamed_arrays;
     int64_t live_bytes, live_blocks, peak_bytes, peak_blocks; /* of the memory taken here */
     int64_t rises;                 /* how often peak_blocks rose, with a kernel in between */
     int64_t first_rise, last_rise; /* the ledger's kernel_calls at those rises */
     int64_t revived;               /* blocks that were used again, several rises later */
+    struct gap gap;
+};
+
+/* An array that one site copies. Its copies are compared with what their destination held. A
+ * patched one differed in a few places. */
+struct array {
+    int64_t site, key, bytes;
+    int64_t bytes_in, bytes_out; /* only where it has a name */
+    int64_t changed_sends, patched_sends, patched_bytes, repeated_bytes;
+    int64_t changed_fetches, patched_fetches, same_fetches, needless_bytes;
+    char name[SHORT_NAME_BYTES];
 };
 
 /* A kernel on one GPU. The geometry is that of its longest launch. */
 struct kernel {
     int64_t hash, gpu, site, launches, stack_bytes;
     int64_t timed, device_ns, longest_ns, blocks, block_threads, registers;
+    struct gap gap; /* if no construct launched it */
     char name[NAME_BYTES];
 };
 
@@ -89,6 +120,11 @@ struct traced_gpu { /* by CUDA's ordinal */
     struct curve held; /* without the context */
 };
 
+struct card { /* of the node, before this process opened any */
+    int64_t used_bytes, processes;
+    char uuid[SHORT_NAME_BYTES];
+};
+
 struct event {
     int64_t kind;
     int64_t subject; /* the index of a site or a kernel */
@@ -100,14 +136,18 @@ struct ledger {
     int64_t pid, rank, ranks, start, last, has_exited;
     int64_t work_start, work_end; /* the end of start-up, and the call of exit */
     int64_t tracing, has_libomp, has_other_vendor, lost_records, overflowed;
-    int64_t kernel_calls, open_calls, deferred_gomp_calls, hash_ns;
+    int64_t kernel_calls, launches, open_calls, deferred_calls, deferred_gomp_calls;
     int64_t site_count, kernel_count, module_count, event_count, lost_events;
+    int64_t array_count, lost_arrays;
+    struct phases phases;
     char host[NAME_BYTES];
     char cupti_problem[NAME_BYTES];
     char program[PATH_BYTES];
     struct traced_device devices[MOST_DEVICES];
     struct traced_gpu gpus[MOST_DEVICES];
+    struct card cards[MOST_DEVICES];
     struct module modules[MOST_MODULES];
+    struct array arrays[MOST_ARRAYS];
     struct site sites[MOST_SITES];
     struct kernel kernels[MOST_KERNELS];
     struct event events[MOST_EVENTS];

@@ -102,7 +102,7 @@ static void make(void) {
     }
     ledger->rank = launched_rank();
     ledger->ranks = launched_count();
-    ledger->start = ledger->last = started;
+    ledger->start = ledger->last = ledger->phases.since = started;
     ledger->site_count = 1;
     ledger->sites[0].module = ledger->sites[0].device = -1;
     gethostname(ledger->host, sizeof ledger->host - 1);

@@ -2,10 +2,11 @@
 
 #include <stdlib.h>
 
+#include "tools/trace/record/arrays.h"
 #include "tools/trace/record/blocks.h"
-#include "tools/trace/record/contents.h"
 #include "tools/trace/record/hash.h"
 #include "tools/trace/record/invocation.h"
+#include "tools/trace/record/phases.h"
 
 /* Anything smaller is a scalar or a descriptor, whose copy costs only its latency. */
 enum { LEAST_BYTES = 1024, SLOTS = 1 << 15 };
@@ -46,17 +47,18 @@ static bool is_same_copy(const struct block *a, const struct block *b) {
 }
 
 /* The time that this takes is not the program's. */
-static bool hashed(__typeof__(contents_of_host) *read, const void *address, size_t bytes,
-                   uint64_t *hash) {
-    const int64_t start = ledger_time();
-    const bool is_read = read(address, bytes, hash);
-    const int64_t spent = ledger_time() - start;
-    if (invocation_current()) {
-        invocation_current()->hash_ns += spent;
-    }
-    ledger_lock()->hash_ns += spent;
+static struct contents hashed(__typeof__(contents_of_host) *read, const void *address,
+                              size_t bytes) {
+    phase_enter(ledger_lock(), HASHING);
     ledger_unlock();
-    return is_read;
+    const int64_t start = ledger_time();
+    const struct contents contents = read(address, bytes);
+    if (invocation_current()) {
+        invocation_current()->hash_ns += ledger_time() - start;
+    }
+    phase_leave(ledger_lock(), HASHING);
+    ledger_unlock();
+    return contents;
 }
 
 /* Takes what is known of the array: at this destination, or else from its last release. */
@@ -80,41 +82,97 @@ static struct released replaced(struct copy copy, struct block now, bool *is_liv
     return last;
 }
 
+static void count_send(struct copy copy, enum likeness likeness, struct released last) {
+    struct ledger *ledger = ledger_lock();
+    struct site *site = invocation_site(ledger);
+    struct array *array = array_at(ledger, copy.on_host, copy.bytes);
+    const int64_t bytes = (int64_t)copy.bytes;
+    if (likeness == DIFFERENT) {
+        array->changed_sends++;
+    } else if (likeness == NEARLY_SAME && last.is_proven) {
+        array->patched_sends++;
+        array->patched_bytes += bytes;
+    } else if (last.is_proven) {
+        site->repeats++;
+        site->repeated_bytes += bytes;
+        site->returned_bytes += last.held.was_fetched * bytes;
+        site->echoed_bytes += last.held.came_back_same * bytes;
+        array->repeated_bytes += bytes;
+    } else if (likeness == SAME) {
+        site->doubts++;
+        site->doubted_bytes += bytes;
+    }
+    ledger_unlock();
+}
+
 void repeats_sending(struct copy copy, bool may_read) {
     struct block now = block_of(copy);
-    if (!repeats_are_wanted(copy.bytes) ||
-        !hashed(contents_of_host, copy.on_host, copy.bytes, &now.held.hash)) {
+    if (repeats_are_wanted(copy.bytes)) {
+        now.held.contents = hashed(contents_of_host, copy.on_host, copy.bytes);
+    }
+    if (!now.held.contents.is_known) {
         repeats_expect_writes();
         return;
     }
-    const bool kernel_follows =
-        invocation_current() && invocation_current()->site->construct == TARGET;
-    now.held.has_hash = true;
+    const struct invocation *invocation = invocation_current();
+    const bool kernel_follows = invocation && invocation->site->construct == TARGET;
+    now.held.host_hash = now.held.contents.hash;
     now.held.epoch = kernel_follows ? 0 : epoch;
+    now.held.sent_in = kernel_follows ? invocation->start : 0;
     bool is_live = false;
-    const struct released last = replaced(copy, now, &is_live);
-    bool is_same = last.held.has_hash && last.held.hash == now.held.hash;
-    bool is_proven = last.is_proven;
-    uint64_t there = 0;
-    if (is_live && may_read && (is_same || !last.held.has_hash) &&
-        hashed(contents_of_device, copy.on_device, copy.bytes, &there)) {
-        is_same = there == now.held.hash;
-        is_proven = true;
+    struct released last = replaced(copy, now, &is_live);
+    enum likeness likeness = contents_compare(&last.held.contents, &now.held.contents);
+    if (is_live && may_read && likeness != DIFFERENT) {
+        const struct contents there = hashed(contents_of_device, copy.on_device, copy.bytes);
+        likeness = there.is_known ? contents_compare(&there, &now.held.contents) : likeness;
+        last.is_proven |= there.is_known;
     }
-    if (!is_same) {
+    /* Where only kernels made the few changes, the host can't know which bytes to restore. */
+    if (likeness == NEARLY_SAME && last.held.host_hash == now.held.host_hash) {
+        likeness = DIFFERENT;
+    }
+    if (likeness != UNKNOWN) {
+        count_send(copy, likeness, last);
+    }
+}
+
+/* Needs the lock. */
+static struct held *held_for(const struct ledger *ledger, struct copy copy) {
+    const struct block wanted = block_of(copy);
+    struct block *found = block_overlapping(ledger, wanted);
+    return found && is_same_copy(found, &wanted) ? &found->held : NULL;
+}
+
+/* A fetch that restores what the host has overwritten is needed. Reading the host to find that out
+ * is spared within the construct that sent the data, and for an array that kernels change. */
+void repeats_fetching(struct copy copy) {
+    if (!repeats_are_wanted(copy.bytes)) {
         return;
     }
-    struct site *site = invocation_site(ledger_lock());
-    if (is_proven) {
-        site->repeats++;
-        site->repeated_bytes += now.bytes;
-        site->returned_bytes += last.held.was_fetched * now.bytes;
-        site->echoed_bytes += last.held.came_back_same * now.bytes;
-    } else {
-        site->doubts++;
-        site->doubted_bytes += now.bytes;
+    struct held *held = held_for(ledger_lock(), copy);
+    const bool is_untouched =
+        held && invocation_current() && held->sent_in == invocation_current()->start;
+    const bool is_open = held && held->contents.is_known && !is_untouched && !held->came_back_new;
+    if (held) {
+        held->is_on_host = is_untouched;
     }
     ledger_unlock();
+    if (is_open) {
+        const struct contents here = hashed(contents_of_host, copy.on_host, copy.bytes);
+        if ((held = held_for(ledger_lock(), copy))) {
+            held->is_on_host = contents_compare(&held->contents, &here) == SAME;
+        }
+        ledger_unlock();
+    }
+}
+
+/* Needs the lock. */
+static void count_fetch(struct ledger *ledger, struct copy copy, enum likeness likeness) {
+    struct array *array = array_at(ledger, copy.on_host, copy.bytes);
+    array->changed_fetches += likeness == DIFFERENT;
+    array->patched_fetches += likeness == NEARLY_SAME;
+    array->same_fetches += likeness == SAME;
+    array->needless_bytes += (likeness != DIFFERENT) * (int64_t)copy.bytes;
 }
 
 /* A copy of a part, or to another array, says nothing of what was sent. */
@@ -125,16 +183,24 @@ void repeats_fetched(struct copy copy, bool has_arrived) {
     struct block now = block_of(copy);
     now.held.was_fetched = true;
     now.held.epoch = epoch;
-    now.held.has_hash =
-        has_arrived && hashed(contents_of_host, copy.on_host, copy.bytes, &now.held.hash);
-    struct ledger *ledger = ledger_lock();
-    struct block *old = block_overlapping(ledger, now);
-    if (!old) {
-        block_add(ledger, now);
-    } else if (is_same_copy(old, &now)) {
-        now.held.came_back_same = now.held.has_hash && old->held.hash == now.held.hash;
-        old->held = now.held;
+    if (has_arrived) {
+        now.held.contents = hashed(contents_of_host, copy.on_host, copy.bytes);
+        now.held.host_hash = now.held.contents.hash;
     }
+    struct ledger *ledger = ledger_lock();
+    struct held *held = held_for(ledger, copy);
+    if (held) {
+        const enum likeness likeness = contents_compare(&held->contents, &now.held.contents);
+        if (likeness != UNKNOWN) {
+            count_fetch(ledger, copy, held->is_on_host ? likeness : DIFFERENT);
+        }
+        now.held.came_back_same = likeness == SAME;
+        now.held.came_back_new = likeness == DIFFERENT;
+        *held = now.held;
+    } else {
+        block_add(ledger, now);
+    }
+    invocation_site(ledger)->unread_fetches += !has_arrived;
     ledger_unlock();
 }
 
@@ -159,13 +225,12 @@ void repeats_releasing(int device, const void *on_device, size_t bytes, bool may
     const struct block range = block_of((struct copy){device, NULL, on_device, bytes});
     for (struct block old; repeats_are_wanted(bytes) && take_within(range, &old);) {
         struct held held = old.held;
-        bool is_proven = held.has_hash && held.epoch == epoch;
+        bool is_proven = held.contents.is_known && held.epoch == epoch;
         const char *start = (const char *)on_device + (intptr_t)(old.start - range.start);
-        uint64_t there = 0;
-        if (may_read && !(is_proven && held.was_fetched) &&
-            hashed(contents_of_device, start, (size_t)old.bytes, &there)) {
-            held.hash = there;
-            held.has_hash = is_proven = true;
+        if (may_read && !(is_proven && held.was_fetched)) {
+            const struct contents there = hashed(contents_of_device, start, (size_t)old.bytes);
+            held.contents = there.is_known ? there : held.contents;
+            is_proven |= there.is_known;
         }
         const uint64_t key = key_of(ledger_lock(), device, held.host, (size_t)old.bytes);
         slots[key % SLOTS] = (struct released){key, held, is_proven};

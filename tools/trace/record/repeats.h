@@ -1,4 +1,5 @@
-/* Notices an array that is sent to a device which has it, or had it when it was last released.
+/* Notices an array that is copied to where it already is, or nearly so. A device also counts as
+ * having what it had when the array was last released.
  *
  * Kernels may have changed the device's copy, so that is read before it is overwritten or freed.
  * All of these take the lock themselves.
@@ -21,7 +22,10 @@ bool repeats_are_wanted(size_t bytes);
 /* Before the copy. `may_read` says that the device's side can be read now. */
 void repeats_sending(struct copy copy, bool may_read);
 
-/* After the copy, or with `has_arrived` false, at any time. */
+/* Before a copy to the host. */
+void repeats_fetching(struct copy copy);
+
+/* After that copy, or with `has_arrived` false, at any time. */
 void repeats_fetched(struct copy copy, bool has_arrived);
 
 /* Whether any copy lies in this block. */

@@ -1,11 +1,11 @@
-"""A finding, and how its cost is written."""
+"""A finding, and what it costs."""
 
 from dataclasses import dataclass
 from typing import Any
 
+from offbench.trace.records.division import Division
 from offbench.trace.records.ledger import Ledger
 from offbench.trace.records.regions import Region
-from offbench.words import number
 
 _LEAST_SHARE, _LEAST_SECONDS = 0.01, 0.001
 _USUAL_GPU_BYTES = 80 << 30  # Only to rank findings where the GPU's own size is not known.
@@ -13,7 +13,11 @@ _USUAL_GPU_BYTES = 80 << 30  # Only to rank findings where the GPU's own size is
 
 @dataclass(frozen=True)
 class TraceFinding:
-    """`share` ranks it: its part of the time of the processes concerned, or of a GPU's memory."""
+    """`share` ranks it: its part of the time of the processes concerned, or of a GPU's memory.
+
+    `seconds` is its cost, and `saving` the most of that which the fix saves, if not all. Both are
+    summed over processes.
+    """
 
     kind: str
     text: str
@@ -23,8 +27,15 @@ class TraceFinding:
     seconds: float | None = None
     size: int | None = None
     diagnosis: dict[str, Any] | None = None
+    array: str | None = None
+    saving: float | None = None
 
-    def as_json(self) -> dict[str, Any]:
+    def saves_seconds(self, time: Division) -> float | None:
+        """Of the run's own time, in which processes work side by side."""
+        saving = self.seconds if self.saving is None else self.saving
+        return None if saving is None else min(saving / time.processes, time.wall)
+
+    def as_json(self, time: Division) -> dict[str, Any]:
         source = self.region.source if self.region else None
         return {
             "kind": self.kind,
@@ -33,7 +44,9 @@ class TraceFinding:
             "file": source and source.file,
             "line": source and source.line,
             "function": source and source.function,
+            "array": self.array,
             "seconds": self.seconds,
+            "saves_seconds": self.saves_seconds(time),
             "bytes": self.size,
             **({"diagnosis": self.diagnosis} if self.diagnosis else {}),
         }
@@ -51,10 +64,3 @@ def is_costly(region: Region, seconds: float) -> bool:
 
 def share_of_memory(ledger: Ledger, size: int) -> float:
     return size / int(max(gpu.total_bytes for gpu in ledger.head.gpus) or _USUAL_GPU_BYTES)
-
-
-def seconds_text(seconds: float) -> str:
-    for unit, scale in (("s", 1), ("ms", 1e3)):
-        if seconds * scale >= 0.9995:
-            return f"{number(seconds * scale)} {unit}"
-    return f"{number(seconds * 1e6)} µs"

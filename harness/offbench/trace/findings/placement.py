@@ -9,12 +9,12 @@ from pathlib import Path
 from offbench.doctor import application, node
 from offbench.doctor.diagnosis import Diagnosis
 from offbench.errors import OffbenchError
-from offbench.trace.findings.finding import TraceFinding, seconds_text, share_of_time
+from offbench.trace.findings.finding import TraceFinding, share_of_time
 from offbench.trace.records.coverage import Coverage
 from offbench.trace.records.layout import RegionOutcome, RuntimeKind
 from offbench.trace.records.ledger import Ledger, text
 from offbench.trace.records.regions import Region
-from offbench.words import counted, listed
+from offbench.words import counted, listed, seconds_text
 
 _ASK_DOCTOR = "`offbench doctor {module}` names the cause."
 _REASONS = {

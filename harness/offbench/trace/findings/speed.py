@@ -1,15 +1,16 @@
 """Findings that cost time: `pageable` and `low-parallelism`."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from offbench.binaries import ptx
-from offbench.trace.findings.finding import TraceFinding, is_costly, seconds_text, share_of_time
-from offbench.trace.records.ledger import Ledger, text
+from offbench.binaries import directives
+from offbench.doctor import advice
+from offbench.trace.findings.finding import TraceFinding, is_costly, share_of_time
+from offbench.trace.records.ledger import Ledger
 from offbench.trace.records.regions import Region
-from offbench.words import bytes_text, counted, percent
+from offbench.words import bytes_text, counted, joined, percent, seconds_text
 
 _PAGEABLE_SHARE, _PAGEABLE_SECONDS = 0.1, 0.01
+_PINNED_RATE = 55e9  # PCIe 5
 _LONG_KERNEL_NS = 1_000_000
 _WARP = 32
 _BUSY_THREADS = 2 * _WARP  # On each multiprocessor. Tuned libraries use as few as 128.
@@ -32,36 +33,51 @@ def pageable_copies(ledgers: Sequence[Ledger], regions: Sequence[Region]) -> Ite
         "Copy less, or pin the host's arrays: llvm_omp_target_alloc_host under Clang, and "
         "cudaHostRegister or cudaMallocHost under any compiler."
     )
-    yield TraceFinding("pageable", said, fix, share, worst, seconds, size)
+    array = next(iter(worst.named_arrays()), None) if worst else None
+    saving = max(seconds - size / _PINNED_RATE, 0)
+    yield TraceFinding("pageable", said, fix, share, worst, seconds, size, None, array, saving)
 
 
 def low_parallelism(regions: Sequence[Region]) -> Iterator[TraceFinding]:
+    """The launch shows too few teams. Only the code shows threads or lanes that have no work."""
     for region in regions:
+        seconds = region.device_seconds or 0
         if not region.longest or region.longest[1].longest_ns < _LONG_KERNEL_NS:
             continue
-        ledger, kernel = region.longest
+        (ledger, kernel), levels, source = region.longest, region.levels, region.source
         count = ledger.head.gpus[kernel.gpu].multiprocessors
-        module = Path(region.module)
-        lacks_simd = region.is_gomp and ptx.uses_simd(module, text(kernel.name)) is False
-        is_narrow = 2 * kernel.blocks < count
-        is_narrow |= kernel.blocks * kernel.block_threads < _BUSY_THREADS * count
-        seconds = region.device_seconds or 0
-        if not (lacks_simd or is_narrow) or not is_costly(region, seconds):
+        teams = min(kernel.blocks, levels.gang_iterations or kernel.blocks)
+        is_narrow = 2 * teams < count or teams * kernel.block_threads < _BUSY_THREADS * count
+        found = advice.of(levels, source.file, source.line, source.function)
+        if not (found or is_narrow) or not is_costly(region, seconds):
             continue
+        team = "gang" if region.is_openacc else "team"
         said = f"{region.place} took {seconds_text(seconds)} on the GPU with "
-        said += f"{counted(kernel.blocks, 'team')} of {counted(kernel.block_threads, 'thread')}"
+        said += f"{counted(kernel.blocks, team)} of {counted(kernel.block_threads, 'thread')}"
         said += f", on {count} multiprocessors." if is_narrow else "."
-        fixes = []
-        if is_narrow:
-            fixes.append(
-                "Use `teams distribute parallel for` with no small `num_teams`, and `collapse` "
-                "loops until there are a hundred thousand iterations."
-            )
-        if lacks_simd:
-            said += f" It has no `simd` loop that GCC spreads, so 1 thread in {_WARP} works."
-            fixes.append(
-                "Add `simd` to one loop. With `collapse`, or an array or user-defined reduction, "
-                "GCC turns it off."
-            )
-        share = share_of_time(region, seconds)
-        yield TraceFinding("low-parallelism", said, " ".join(fixes), share, region, seconds)
+        is_explained = levels.teams is False or levels.threads is False or teams < kernel.blocks
+        wider = _fix_for_narrow(region) if is_narrow and not (found and is_explained) else ""
+        threads = 1 if levels.threads is False and not levels.lanes else kernel.block_threads
+        used = teams * threads / (_WARP if levels.lanes is False and threads > 1 else 1)
+        yield TraceFinding(
+            "low-parallelism",
+            joined(said, *(each.fault for each in found)),
+            joined(wider, *(each.fix for each in found)),
+            share_of_time(region, seconds),
+            region,
+            seconds,
+            saving=seconds
+            * (1 - used / max(ledger.head.gpus[kernel.gpu].resident_threads, 2 * used)),
+        )
+
+
+def _fix_for_narrow(region: Region) -> str:
+    if region.construct == "kernel" and not region.is_openacc:
+        return "Launch it with more blocks, at least one for each multiprocessor."
+    words = directives.words_of(region.source.file, region.source.line)
+    clauses = ("num_gangs",) if region.is_openacc else ("num_teams", "thread_limit")
+    if limits := [f"`{clause}`" for clause in clauses if clause in (words or ())]:
+        return f"Raise {' and '.join(limits)}, or leave the number to the runtime."
+    unseen = f" Set no small `{clauses[0]}`." * (words is None)
+    more = "more loops" if "collapse" in (words or ()) else "loops"
+    return f"`collapse` {more} until there are a hundred thousand iterations.{unseen}"

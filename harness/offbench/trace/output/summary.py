@@ -5,18 +5,19 @@ import signal
 from collections.abc import Iterator, Sequence
 
 from offbench.report.content import Block, Heading, Items, Paragraph, Table
-from offbench.trace.findings.finding import seconds_text
+from offbench.trace.findings.finding import TraceFinding
+from offbench.trace.records.division import PARTS, Division
 from offbench.trace.records.ledger import text
 from offbench.trace.records.memory import Holding
 from offbench.trace.records.regions import Region
 from offbench.trace.report import TraceReport
-from offbench.words import bytes_text, counted, first_few
+from offbench.words import bytes_text, counted, first_few, percent, seconds_text
 
-_MOST_REGIONS, _MOST_HOLDINGS, _MOST_FINDINGS = 20, 8, 10
-_LONGEST_PLACE = 48
+_MOST_REGIONS, _MOST_HOLDINGS, _MOST_FINDINGS = 10, 8, 10
 _REGION_COLUMNS = (
     "region",
     "construct",
+    "share",
     "calls",
     "on device",
     "on host",
@@ -28,6 +29,7 @@ _REGION_COLUMNS = (
     "stack",
     "to device",
     "from device",
+    "arrays",
 )
 _PARTS = ("peak", "context", "stacks", "mapped", "pool")
 
@@ -35,17 +37,21 @@ _PARTS = ("peak", "context", "stacks", "mapped", "pool")
 def document(report: TraceReport) -> Iterator[Block]:
     yield Heading(f"offbench trace: {shlex.join(report.words)}", 1)
     yield Paragraph(_ending(report))
+    yield _time_table(report.time)
     regions = report.regions.longest_first()
-    rows = list(map(_region_row, regions[:_MOST_REGIONS]))
-    yield Table("", _REGION_COLUMNS, rows, numeric=_REGION_COLUMNS[2:])
-    yield from _rest(regions, _MOST_REGIONS, "shorter region")
+    rows = [_region_row(region, report.time) for region in regions[:_MOST_REGIONS]]
+    yield Table("", _REGION_COLUMNS, rows, numeric=_REGION_COLUMNS[2:-1])
+    if rest := regions[_MOST_REGIONS:]:
+        share = percent(report.time.share(sum(region.seconds for region in rest)))
+        yield Paragraph(f"  --json also has {counted(len(rest), 'shorter region')}, with {share}.")
     holdings = sorted(report.holdings, key=lambda each: each.peak, reverse=True)
     rows = list(map(_holding_row, holdings[:_MOST_HOLDINGS]))
     yield Table("", ("memory of", "on", *_PARTS), rows, numeric=_PARTS)
     yield from _rest(holdings, _MOST_HOLDINGS, "smaller peak")
     yield Heading("Findings" if report.findings else "No findings in what could be seen")
     for finding in report.findings[:_MOST_FINDINGS]:
-        yield Items("", [(f"{finding.kind}:", finding.text), ("Fix:", finding.fix)])
+        said = [(f"{finding.kind}:", finding.text), ("Fix:", finding.fix)]
+        yield Items("", [*said, ("Saves:", _saving(finding, report.time))])
     yield from _rest(report.findings, _MOST_FINDINGS, "smaller finding")
     limits = list(report.coverage.limits)
     if unchecked := sorted(report.coverage.unchecked):
@@ -53,6 +59,22 @@ def document(report: TraceReport) -> Iterator[Block]:
     if limits:
         yield Heading("Not seen")
         yield Items("", [("-", limit) for limit in limits])
+
+
+def _time_table(time: Division) -> Table:
+    parts = {PARTS[name]: seconds for name, seconds in time.parts.items()}
+    rows = [
+        (name, seconds_text(seconds), percent(seconds / time.wall) if seconds else "0%")
+        for name, seconds in (parts | {"the whole run": time.wall}).items()
+    ]
+    return Table("", ("time in", "time", "share"), rows, numeric=("time", "share"))
+
+
+def _saving(finding: TraceFinding, time: Division) -> str:
+    if (seconds := finding.saves_seconds(time)) is not None:
+        share = percent(seconds / time.wall)
+        return f"Up to {seconds_text(seconds)}, {share} of the run."
+    return "Memory rather than time." if finding.size else "A trace can't tell how much."
 
 
 def _rest(items: Sequence[object], shown: int, noun: str) -> Iterator[Block]:
@@ -67,8 +89,11 @@ def _ending(report: TraceReport) -> str:
     ranks = len({each.head.rank for each in report.ledgers})
     count = len(report.ledgers)
     over = f"{count:,} processes" if ranks < 2 else f"{ranks:,} ranks"
-    how += f" Counts, bytes and times are summed over {over}." * (count > 1)
-    hashing = f" Hashing data added {seconds_text(report.hash_seconds)}; --no-hash turns it off."
+    how += f" The regions' counts, bytes and times are summed over {over}." * (count > 1)
+    hashing = (
+        f" Hashing data added {seconds_text(report.hash_seconds)}, which is not counted below; "
+        "--no-hash turns it off."
+    )
     return how + hashing * (report.hash_seconds > 0)
 
 
@@ -76,14 +101,14 @@ def _size(count: int | None) -> str:
     return "" if count is None else bytes_text(count)
 
 
-def _region_row(region: Region) -> Sequence[str]:
+def _region_row(region: Region, time: Division) -> Sequence[str]:
     known, runs = region.as_json(), region.construct in ("target", "kernel")
     gpus = sorted({kernel.gpu for _, kernel in region.kernels})
     numbers = [str(number) for number in gpus or region.devices]
-    place = region.place
     return (
-        place if len(place) <= _LONGEST_PLACE else f"{place[: _LONGEST_PLACE - 3]}...",
+        region.place,
         region.construct,
+        percent(time.share(region.seconds)) if region.seconds else "",
         f"{region.calls:,}" if region.calls else "",
         f"{region.on_device:,}" if runs else "",
         f"{known['on_host']:,}" if region.construct == "target" else "",
@@ -95,6 +120,7 @@ def _region_row(region: Region) -> Sequence[str]:
         _size(known["stack_bytes"]),
         _size(known["bytes_to_device"]) if region.sites else "",
         _size(known["bytes_from_device"]) if region.sites else "",
+        first_few(list(region.named_arrays()), 3),
     )
 
 

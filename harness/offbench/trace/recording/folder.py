@@ -66,12 +66,17 @@ class RecordFolder:
         shutil.rmtree(self.path, ignore_errors=True)
 
 
-def create(words: Sequence[str], parent: Path | None) -> RecordFolder:
-    """The ranks of a job share one. It lies in the working folder if other nodes may need it."""
-    rank, ranks = launch.place_in_job()
+def home_for(words: Sequence[str], ranks: int = 1) -> Path:
+    """For a command's temporary files: the working folder, if other nodes may need them."""
     may_spread = _LAUNCHERS.match(Path(words[0]).name) or any(map(os.getenv, _SCHEDULER_JOBS))
     shares = (ranks > 1 or may_spread) and os.access(".", os.W_OK)
-    parent = (parent or Path("." if shares else tempfile.gettempdir())).absolute()
+    return Path.cwd() if shares else Path(tempfile.gettempdir())
+
+
+def create(words: Sequence[str], parent: Path | None) -> RecordFolder:
+    """The ranks of a job share one."""
+    rank, ranks = launch.place_in_job()
+    parent = (parent or home_for(words, ranks)).absolute()
     try:
         if ranks <= 1:
             folder = RecordFolder(Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent)))

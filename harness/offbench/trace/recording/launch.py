@@ -7,7 +7,7 @@ import re
 import resource
 import shutil
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from offbench.build import tracer
@@ -22,7 +22,9 @@ _FROM_TERMINAL = 0x80  # SI_KERNEL. A terminal signals the program as well as th
 
 def program_of(words: Sequence[str]) -> Path:
     if not words:
-        raise UsageError("give the command to run, as in `offbench trace -- ./app`.")
+        raise UsageError("give the command to run, such as ./app.")
+    if re.match(r"\w+=", words[0]):
+        raise UsageError(f"no shell reads the command. For a variable, write `env {words[0]} ...`.")
     if found := shutil.which(words[0]):
         return Path(found)
     if Path(words[0]).is_file() and "/" not in words[0]:
@@ -32,6 +34,16 @@ def program_of(words: Sequence[str]) -> Path:
     raise UsageError(
         f"{words[0]} {'is no program' if Path(words[0]).exists() else 'is not found'}."
     )
+
+
+def require_outputs(program: Path, files: Mapping[str, Path | None]) -> None:
+    """Those that these options name, before the run, which may be long."""
+    outputs = [path for path in files.values() if path]
+    if len({path.resolve() for path in [*outputs, program]}) <= len(outputs):
+        raise UsageError(f"{', '.join(files)} and the program must be different files.")
+    for path in outputs:
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise UsageError(f"{path} can't be written. Name a file in a folder that exists.")
 
 
 @functools.cache
@@ -48,12 +60,21 @@ def place_in_job() -> tuple[int, int]:
     return library.offbench_trace_rank(), library.offbench_trace_ranks()
 
 
+def preloading(folder: Path) -> dict[str, str]:
+    """What loads the library, unless that is done. `folder` may get a link to it."""
+    others = os.environ.get("LD_PRELOAD", "")
+    if tracer.NAME in others:
+        return {}
+    return {
+        "LD_PRELOAD": f"{_with_plain_path(_library(), folder)} {others}".strip(),
+        "ASAN_OPTIONS": f"verify_asan_link_order=0:{os.environ.get('ASAN_OPTIONS', '')}",
+    }
+
+
 def environment(folder: Path, *, events: bool, hashing: bool) -> dict[str, str]:
     library = _with_plain_path(_library(), folder)
     env = {name: value for name, value in os.environ.items() if "OFFBENCH_TRACE_" not in name}
-    env["OFFBENCH_TRACE_FOLDER"] = str(folder)
-    env["LD_PRELOAD"] = f"{library} {env.get('LD_PRELOAD', '')}".strip()
-    env["ASAN_OPTIONS"] = f"verify_asan_link_order=0:{env.get('ASAN_OPTIONS', '')}"
+    env |= preloading(folder) | {"OFFBENCH_TRACE_FOLDER": str(folder)}
     env |= {"OFFBENCH_TRACE_EVENTS": "1"} if events else {}
     env |= {} if hashing else {"OFFBENCH_TRACE_NO_HASH": "1"}
     if not is_profiled():

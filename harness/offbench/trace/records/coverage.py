@@ -9,19 +9,20 @@ from pathlib import Path
 
 from offbench.binaries import compilers, elf, images
 from offbench.toolchains import libraries
-from offbench.trace.kinds import GPU_ONLY, KINDS
+from offbench.trace.kinds import GPU_ONLY, KINDS, NEED_HASHING
 from offbench.trace.recording import launch
 from offbench.trace.records.layout import Basis, Construct, RuntimeKind, Tracing
 from offbench.trace.records.ledger import Ledger, text
 from offbench.words import first_few
 
 _WITHOUT_CUPTI = (
-    "time on the device, teams, threads, registers, stacks, GPU memory, "
+    "time on the device apart from launching, teams, threads, registers, stacks, GPU memory, "
     "and code that is not OpenMP's"
 )
 EMULATED = f"The devices are emulated. Missing: {_WITHOUT_CUPTI}."
 
 _OTHER_VENDORS = ("libhsa-runtime64.so.1", "libze_loader.so.1")
+_OF_COPIES = (*NEED_HASHING, "small-transfers")
 _SEES_FORKS = ("x86_64", "aarch64")
 
 
@@ -31,6 +32,7 @@ class Coverage:
 
     limits: list[str] = field(default_factory=list)
     unchecked: dict[str, list[str]] = field(default_factory=dict)
+    gaps: Sequence[str] = ()  # the limits by which whole processes may have gone unseen
     ran_on_gpu: bool = False
     is_emulated: bool = False
 
@@ -49,7 +51,7 @@ def of(
     was_killed: bool,
     hashing: bool,
 ) -> Coverage:
-    coverage = Coverage()
+    coverage = Coverage(gaps=gaps)
     for gap in gaps:
         coverage.lacks(gap, *KINDS)
     if not ledgers and not gaps:
@@ -66,9 +68,8 @@ def of(
             "fallback",
         )
     if not hashing:
-        coverage.lacks(
-            "With --no-hash, repeated transfers are not looked for.", "repeated-transfer"
-        )
+        why = "With --no-hash, repeated and needless transfers are not looked for."
+        coverage.lacks(why, *NEED_HASHING)
     if launch.is_profiled():
         why = f"Another profiler holds CUPTI, through {launch.INJECTION}."
         _lack_cupti(coverage, why)
@@ -127,9 +128,11 @@ def _check_gpus(coverage: Coverage, ledger: Ledger) -> None:
         coverage.lacks(EMULATED, *GPU_ONLY)
     elif ledger.head.tracing == Tracing.CUPTI_FAILED:
         why = f"CUPTI did not start: {text(ledger.head.cupti_problem)}."
-        _lack_cupti(coverage, why, *(() if ledger.constructs else ("repeated-transfer",)))
+        _lack_cupti(coverage, why, *(() if ledger.constructs else _OF_COPIES))
     elif kinds and not ledger.kernels and not launch.is_profiled():
         _lack_cupti(coverage, "CUPTI saw none of the kernels. It knows only NVIDIA's GPUs.")
+    if ledger.kernels and ledger.head.ranks > 1 and not ledger.head.cards[0].uuid:
+        coverage.lacks("NVML did not list the node's GPUs.", "shared-gpu")
     if any(gpu.opened and gpu.basis == Basis.OF_CARD for gpu in ledger.head.gpus):
         coverage.lacks(
             "NVML gives only each card's total, so a context's size may include others'."
@@ -150,7 +153,7 @@ def _check_hooks(coverage: Coverage, ledger: Ledger) -> None:
     if not all(map(ledger.sees_data_of, sites)):
         coverage.lacks(
             "LLVM's runtime did not take the trace as its OMPT tool, so mapped data is not seen.",
-            "repeated-transfer",
+            *_OF_COPIES,
             "growing-memory",
         )
     if ledger.head.deferred_gomp_calls:
@@ -164,6 +167,14 @@ def _check_hooks(coverage: Coverage, ledger: Ledger) -> None:
             "Under GCC without CUPTI, `nowait` and omp_target_memcpy are not checked for repeats.",
             "repeated-transfer",
         )
+    if not ledger.has_cupti and any(
+        site.runtime == RuntimeKind.GOMP and site.bytes_in + site.bytes_out for site in sites
+    ):
+        why = "Under GCC without CUPTI, the copies that make up a construct's bytes are not seen."
+        coverage.lacks(why, "needless-transfer", "small-transfers")
+    if any(site.unread_fetches for site in ledger.sites):
+        why = "What a `nowait` or asynchronous copy brings to the host is not read."
+        coverage.lacks(why, "needless-transfer")
     program = text(ledger.head.program)
     if (ledger.kernels and not sites) or _has_other_directives(program, has_constructs=bool(sites)):
         coverage.lacks(
@@ -186,7 +197,11 @@ def _check_completeness(coverage: Coverage, ledger: Ledger) -> None:
             "CUPTI lost records, so times on the device and the driver's bytes are too low.",
             "pageable",
             "low-parallelism",
+            "launch-bound",
+            "host-bound",
         )
+    if ledger.head.lost_arrays:
+        coverage.lacks("Some arrays are left out, for want of room.", "needless-transfer")
     if ledger.head.overflowed:
         why = "there are too many, the disk is full, or file size is limited"
         coverage.lacks(f"Some regions are left out: {why}.", *KINDS)

@@ -8,8 +8,10 @@ import enum
 from typing import Any
 
 MOST_SITES, MOST_KERNELS, MOST_MODULES, MOST_EVENTS = 16384, 8192, 256, 500000
-MOST_DEVICES, CURVE_POINTS, NAME_BYTES, PATH_BYTES, FORK_KINDS = 32, 128, 512, 4096, 3
+MOST_ARRAYS, MOST_DEVICES, CURVE_POINTS, FORK_KINDS, PHASES = 8192, 32, 128, 3, 4
+SHORT_NAME_BYTES, NAME_BYTES, PATH_BYTES = 96, 512, 4096
 
+_SHORT_NAME = ctypes.c_char * SHORT_NAME_BYTES
 _NAME, _PATH = ctypes.c_char * NAME_BYTES, ctypes.c_char * PATH_BYTES
 
 
@@ -38,8 +40,24 @@ class EventKind(enum.IntEnum):
     HOST_CALL, GPU_KERNEL, COPY_IN, COPY_OUT = range(4)
 
 
+class Phase(enum.IntEnum):
+    HASHING, STARTING, CALLING, WAITING = range(PHASES)
+
+
 def _numbers(names: str) -> list[tuple[str, Any]]:
     return [(name, ctypes.c_int64) for name in names.split()]
+
+
+class Phases(ctypes.Structure):
+    _fields_ = (
+        ("ns", ctypes.c_int64 * PHASES),
+        ("open", ctypes.c_int64 * PHASES),
+        *_numbers("since is_in_init gap_ns landmark"),
+    )
+
+
+class Gap(ctypes.Structure):
+    _fields_ = _numbers("ns longest_ns after")
 
 
 class Curve(ctypes.Structure):
@@ -50,12 +68,23 @@ class Site(ctypes.Structure):
     _fields_ = (
         *_numbers("construct runtime device address module offset"),
         ("source", _NAME),
-        *_numbers("calls deferred on_device on_host why_on_host host_ns"),
+        *_numbers("calls deferred on_device on_host why_on_host host_ns sets_teams sets_threads"),
         *_numbers("has_ompt bytes_in bytes_out transfer_ns"),
         *_numbers("copied_in copied_out copy_ns pageable_bytes pageable_ns sent_bytes sending_ns"),
         *_numbers("repeats repeated_bytes returned_bytes echoed_bytes doubts doubted_bytes"),
+        *_numbers("unread_fetches small_copies small_bytes small_ns unnamed_arrays"),
         *_numbers("live_bytes live_blocks peak_bytes peak_blocks"),
         *_numbers("rises first_rise last_rise revived"),
+        ("gap", Gap),
+    )
+
+
+class Array(ctypes.Structure):
+    _fields_ = (
+        *_numbers("site key bytes bytes_in bytes_out"),
+        *_numbers("changed_sends patched_sends patched_bytes repeated_bytes"),
+        *_numbers("changed_fetches patched_fetches same_fetches needless_bytes"),
+        ("name", _SHORT_NAME),
     )
 
 
@@ -63,6 +92,7 @@ class Kernel(ctypes.Structure):
     _fields_ = (
         *_numbers("hash gpu site launches stack_bytes"),
         *_numbers("timed device_ns longest_ns blocks block_threads registers"),
+        ("gap", Gap),
         ("name", _NAME),
     )
 
@@ -91,6 +121,10 @@ class TracedGpu(ctypes.Structure):
     )
 
 
+class Card(ctypes.Structure):
+    _fields_ = (*_numbers("used_bytes processes"), ("uuid", _SHORT_NAME))
+
+
 class Event(ctypes.Structure):
     _fields_ = _numbers("kind subject lane start end gpu bytes")
 
@@ -101,13 +135,16 @@ class Head(ctypes.Structure):
     _fields_ = (
         *_numbers("pid rank ranks start last has_exited work_start work_end"),
         *_numbers("tracing has_libomp has_other_vendor lost_records overflowed"),
-        *_numbers("kernel_calls open_calls deferred_gomp_calls hash_ns"),
+        *_numbers("kernel_calls launches open_calls deferred_calls deferred_gomp_calls"),
         *_numbers("site_count kernel_count module_count event_count lost_events"),
+        *_numbers("array_count lost_arrays"),
+        ("phases", Phases),
         ("host", _NAME),
         ("cupti_problem", _NAME),
         ("program", _PATH),
         ("devices", TracedDevice * MOST_DEVICES),
         ("gpus", TracedGpu * MOST_DEVICES),
+        ("cards", Card * MOST_DEVICES),
     )
 
 
@@ -116,6 +153,7 @@ class LedgerFile(Head):
 
     _fields_ = (
         ("modules", Module * MOST_MODULES),
+        ("arrays", Array * MOST_ARRAYS),
         ("sites", Site * MOST_SITES),
         ("kernels", Kernel * MOST_KERNELS),
         ("events", Event * MOST_EVENTS),

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from offbench.trace.records.layout import (
+    Array,
     Construct,
     Event,
     Head,
     Kernel,
     LedgerFile,
     Module,
+    Phase,
     RuntimeKind,
     Site,
     Tracing,
@@ -32,6 +34,7 @@ class Ledger:
     modules: list[str]
     sites: list[Site]
     kernels: list[Kernel]
+    arrays: list[Array]
 
     def events(self) -> Iterator[Event]:
         return _entries(self.path, Event, LedgerFile.events, self.head.event_count)
@@ -44,11 +47,15 @@ class Ledger:
         return float(self.head.last - self.head.start) / 1e9
 
     @property
+    def hash_seconds(self) -> float:
+        return float(self.head.phases.ns[Phase.HASHING]) / 1e9
+
+    @property
     def working_seconds(self) -> float:
         """The run after start-up, less the trace's own hashing."""
         head = self.head
-        spent = (head.work_end or head.last) - (head.work_start or head.start) - head.hash_ns
-        return max(float(spent) / 1e9, 0)
+        spent = (head.work_end or head.last) - (head.work_start or head.start)
+        return max(float(spent) / 1e9 - self.hash_seconds, 0)
 
     @property
     def has_finished(self) -> bool:
@@ -108,7 +115,9 @@ def _read(path: Path) -> Ledger:
     modules = _entries(path, Module, LedgerFile.modules, head.module_count)
     sites = _entries(path, Site, LedgerFile.sites, head.site_count)
     kernels = _entries(path, Kernel, LedgerFile.kernels, head.kernel_count)
-    return Ledger(path, head, [text(each.path) for each in modules], list(sites), list(kernels))
+    arrays = _entries(path, Array, LedgerFile.arrays, head.array_count)
+    paths = [text(each.path) for each in modules]
+    return Ledger(path, head, paths, list(sites), list(kernels), list(arrays))
 
 
 def read_all(folder: Path) -> list[Ledger]:

@@ -1,14 +1,15 @@
 """Every process's sites and kernels, summed by their place in the source."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from offbench.binaries import kernel_names, ptx
+from offbench.binaries import cubins, kernel_names, parallelism, ptx
 from offbench.trace.records import host_runs, sources
-from offbench.trace.records.layout import NAME_BYTES, Construct, Kernel, RuntimeKind, Site
+from offbench.trace.records.layout import NAME_BYTES, Array, Construct, Kernel, RuntimeKind, Site
 from offbench.trace.records.ledger import Ledger, text
 from offbench.trace.records.sources import Source
 
@@ -30,6 +31,8 @@ class Region:
     module: str
     sites: list[tuple[Ledger, Site]] = field(default_factory=list)
     kernels: list[tuple[Ledger, Kernel]] = field(default_factory=list)
+    arrays: list[Array] = field(default_factory=list)
+    label: str = ""  # short, and unlike that of any other place
 
     def total(self, name: str) -> int:
         return sum(getattr(site, name) for _, site in self.sites)
@@ -39,10 +42,43 @@ class Region:
 
     @property
     def place(self) -> str:
-        source = self.source
-        if source.file:
-            return f"{Path(source.file).name}:{source.line} ({source.function})"
-        return str(source.kernel or source.function)
+        return self.label or str(self.source)
+
+    @property
+    def seconds(self) -> float:
+        """In its calls or, if they only queue work, on the device."""
+        on_device = (self.device_seconds or 0) + self.total("copy_ns") / 1e9
+        return max(self.host_seconds or 0, on_device)
+
+    @property
+    def symbol(self) -> str:
+        """Of its kernel. The ledger cuts a long one short."""
+        return self.source.symbol or next((text(each.name) for _, each in self.kernels), "")
+
+    @property
+    def levels(self) -> ptx.Levels:
+        return parallelism.of(Path(self.module), self.symbol)
+
+    @property
+    def is_openacc(self) -> bool:
+        """Whether the fixes are to be worded for it. Its regions have no hooks."""
+        has_hooks = self.construct not in ("kernel", "outside")
+        programs = {text(ledger.head.program) for ledger, _ in self.sites + self.kernels}
+        return not has_hooks and any(map(sources.uses_openacc, programs))
+
+    @property
+    def mode(self) -> str | None:
+        built = cubins.kernels(Path(self.module)).get(self.symbol) if self.kernels else None
+        return built.mode if built else None
+
+    def named_arrays(self) -> dict[str, tuple[int, int]]:
+        """The bytes of each, to the device and from it, the most first."""
+        moved: dict[str, tuple[int, int]] = {}
+        for array in self.arrays:
+            if name := name_of(array):
+                sent, fetched = moved.get(name, (0, 0))
+                moved[name] = sent + array.bytes_in, fetched + array.bytes_out
+        return dict(sorted(moved.items(), key=lambda pair: -sum(pair[1])))
 
     @property
     def calls(self) -> int:
@@ -109,6 +145,10 @@ class Region:
             "on_host": self.total("on_host"),
             "bytes_to_device": self.bytes_moved("in"),
             "bytes_from_device": self.bytes_moved("out"),
+            "arrays": [
+                {"array": name, "bytes_to_device": sent, "bytes_from_device": fetched}
+                for name, (sent, fetched) in self.named_arrays().items()
+            ],
             "driver_bytes_to_device": self.total("copied_in") if is_traced else None,
             "driver_bytes_from_device": self.total("copied_out") if is_traced else None,
             "ranks": sorted({ledger.head.rank for ledger, _ in self.sites + self.kernels}),
@@ -118,6 +158,8 @@ class Region:
             "threads": kernel and kernel.block_threads,
             "registers": kernel and kernel.registers,
             "stack_bytes": self.stack_bytes,
+            "mode": self.mode,
+            "seconds": self.seconds,
             "host_seconds": self.host_seconds,
             "device_seconds": self.device_seconds,
             "timed_launches": self.of_kernels("timed"),
@@ -129,6 +171,11 @@ class Region:
         """OpenMP's numbers of those that it used."""
         used = (site for _, site in self.sites if site.on_device or not site.why_on_host)
         return sorted({site.device for site in used if site.device >= 0})
+
+
+def name_of(array: Array) -> str:
+    """As its clause has it, without the section. Empty where the runtime knows none."""
+    return re.sub(r"(\[[^\[]*:.*\])+$", "", text(array.name))
 
 
 def _bytes_moved(ledger: Ledger, site: Site, way: str) -> int | None:
@@ -163,6 +210,9 @@ class Regions:
                 if region := self._for_site(ledger, site):
                     region.sites.append((ledger, site))
                     self.of_site[ledger.path, index] = region
+            for array in ledger.arrays:
+                if region := self.of_site.get((ledger.path, array.site)):
+                    region.arrays.append(array)
             targets = {
                 index: self.of_site[ledger.path, index]
                 for index, site in enumerate(ledger.sites)
@@ -177,13 +227,18 @@ class Regions:
         for ledger, site, source in on_host.runs:
             region = self._region("target", source, ledger.module_of(site), source.symbol)
             region.sites.append((ledger, site))
+        labels = sources.labels({region.source for region in self._by_key.values()})
+        for region in self._by_key.values():
+            region.label = labels[region.source]
 
     def longest_first(self) -> list[Region]:
-        def seconds(region: Region) -> float:
-            times = region.host_seconds, region.device_seconds, region.total("copy_ns") / 1e9
-            return max(each or 0 for each in times)
+        return sorted(self._by_key.values(), key=lambda region: region.seconds, reverse=True)
 
-        return sorted(self._by_key.values(), key=seconds, reverse=True)
+    def at_landmark(self, ledger: Ledger, landmark: int) -> Region | None:
+        """None for the start of the process."""
+        if landmark < 0:
+            return self.of_kernel.get((ledger.path, -1 - landmark))
+        return self.of_site.get((ledger.path, landmark)) if landmark else None
 
     def _region(self, construct: str, source: Source, module: str, where: Hashable) -> Region:
         return self._by_key.setdefault(

@@ -7,10 +7,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from offbench.analysis.cases import collected
 from offbench.binaries import debug_info, elf, kernel_names, kernels
 from offbench.binaries.kernel_names import KernelName
 from offbench.trace.records.layout import Construct, RuntimeKind, Site
 from offbench.trace.records.ledger import Ledger, text
+
+_LONGEST_NAME = 32
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,40 @@ class Source:
         """All that a kernel's name says."""
         kernel = kernel_names.parse(symbol)
         return cls(kernel.function, None, kernel.line, kernel, symbol)
+
+    def __str__(self) -> str:
+        if self.file:
+            return f"{Path(self.file).name}:{self.line} ({self.function})"
+        return str(self.kernel or self.function)
+
+
+def labels(every: Collection[Source]) -> dict[Source, str]:
+    """For each, the first of its spellings that no other has."""
+
+    def spellings(source: Source) -> list[str]:
+        is_function = source.file or source.kernel
+        function = kernel_names.short(source.function) if is_function else source.function
+        if len(function) > _LONGEST_NAME and is_function:
+            function = f"...{function[3 - _LONGEST_NAME :]}"
+        kernel = source.kernel and replace(source.kernel, function=function)
+        short = str(replace(source, function=function, kernel=kernel))
+        folder = f"{Path(source.file).parent.name}/" if source.file else ""
+        return [short, folder + short, str(source), folder + str(source)]
+
+    def place(source: Source) -> object:
+        return source.file, source.line, source.function, source.file or source.kernel
+
+    users = collected((name, place(each)) for each in every for name in spellings(each))
+    return {
+        each: next((name for name in spellings(each) if len(set(users[name])) == 1), str(each))
+        for each in every
+    }
+
+
+@functools.cache
+def uses_openacc(program: str) -> bool:
+    file = elf.read_or_none(Path(program))
+    return bool(file and re.search(rb"GOACC_parallel|__pgi_uacc_", file.names))
 
 
 Address = tuple[str, int]  # A file, and an address as that file has it.

@@ -9,7 +9,7 @@ from offbench.findings import figures
 from offbench.findings.ranking import Ranking
 from offbench.report.content import Chart, Display, Finding, Section, findings_on, past_peak_warning
 from offbench.report.sections.generic import charts
-from offbench.report.sections.generic.sentences import WITH_PTX, verdicts
+from offbench.report.sections.generic.sentences import WITH_PTX, parts, verdicts
 from offbench.report.sections.generic.tables import variant_tables
 from offbench.results.row import Row
 from offbench.words import joined
@@ -34,9 +34,12 @@ def _rankings(declared: Declared, rows: Sequence[Row]) -> list[Ranking]:
     ]
 
 
-def _charts(benchmark: str, ranking: Ranking) -> list[Chart]:
+def _charts(benchmark: str, declared: Declared, ranking: Ranking) -> list[Chart]:
     name = joined(benchmark, ranking.metric)
     caption = "Each variant at the largest size that it ran. Every result was checked."
+    if declared.whole:
+        caption = "Every launch exited with code 0. Its output was not checked."
+        return [*charts.variants(ranking, f"{name} regions", f"Regions of {name}", caption)]
     return [
         *charts.variants(ranking, f"{name} variants", f"Variants of {name}", caption),
         charts.sweep(ranking, f"{name} against size", f"{name} against size"),
@@ -57,12 +60,14 @@ def section(benchmark: str, declared: Declared, rows: Sequence[Row]) -> Section:
         findings_on(each.by_place.values(), partial(verdicts, each, extended=extended))
         for each in every
     ]
+    if declared.whole:
+        said = [findings_on(every[0].by_place.values(), partial(parts, declared.whole))]
     doubts = past_peak_warning(figure.row for each in every for figure in each.found)
     leading = representatives(every[0].by_place)
     return Section(
         benchmark,
         findings=[*(Finding(None, text) for text in doubts), *(f for own in said for f in own)],
-        charts=[chart for ranking in every for chart in _charts(benchmark, ranking)],
+        charts=[chart for ranking in every for chart in _charts(benchmark, declared, ranking)],
         headlines=[finding for finding in said[0] if finding.place in leading],
         display=Display.FOLDED if is_shipped else Display.OPEN,
         ranking=every[0],

@@ -72,3 +72,12 @@ def verdicts(ranking: Ranking, own: Sequence[Figure], extended: Mapping[str, str
         if what := extended.get(same[0].row.variant):
             rivals = (standard.get(ranking.task(leader), []) for leader in same)
             yield f"That is {what}.{_in_standard_openmp(ranking, rivals)}"
+
+
+def parts(whole: str, own: Sequence[Figure]) -> Iterator[str]:
+    """For a program whose variants are its regions."""
+    regions = sorted((f for f in own if f.row.variant != whole), key=lambda f: -f.value)
+    for figure in select(own, variant=whole):
+        yield f"The whole run takes {number(figure.value)} {figure.row.unit}."
+    if costliest := [f"“{f.row.variant}” {number(f.value)} {f.row.unit}" for f in regions[:3]]:
+        yield f"Its costliest regions, when traced: {listed(costliest)}."
