@@ -29,6 +29,8 @@ COMMANDS = {
     "report": "write results as one self-contained HTML page",
     "doctor": "say why OpenMP code does not run on the GPU, and what fixes it",
     "trace": "run your own program, and say what it did on the GPU",
+    "tune": "find the settings that make your own program faster, with no rebuild",
+    "time": "measure your own programs, and say which regions are faster or slower",
     "scaling": "project a run's speeds to many GPUs, with a model of SUMMA",
     "new": "start a benchmark for a kernel of your own",
     "cc": "call a config's compiler, with its offload flags and run path",
@@ -121,5 +123,5 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
         return _fail(chosen, error, _NOT_WRITTEN if error.errno in _NO_ROOM else 2, error)
     except ModuleNotFoundError as error:
         return _fail(chosen, f"needs the Python library {error.name}, which is not installed.", 1)
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+    except KeyboardInterrupt as stop:  # It may carry the number of another signal.
+        return 128 + int(stop.args[0] if stop.args else signal.SIGINT)
