@@ -1,11 +1,13 @@
-# Builds $(OUT)/liboffbench-trace.so, which `trace`, `time` and `tune` preload. Set-up passes OUT and CC.
+# Builds $(OUT)/liboffbench-trace.so, which `trace`, `time` and `tune` preload, and the library that
+# `trace --check` preloads with it. Set-up passes OUT and CC.
 #
-# It goes into programs from any compiler, so it needs only the C library, and exports only its hooks.
+# They go into programs from any compiler, so they need only the C library, and export only hooks.
 
 MAKEFLAGS += --no-builtin-rules --no-builtin-variables
 .DELETE_ON_ERROR:
 
-SOURCES := $(wildcard tools/trace/*/*.c) \
+HEAP := tools/trace/heap/heap.c
+SOURCES := $(filter-out $(HEAP),$(wildcard tools/trace/*/*.c)) \
     $(addprefix common/base/,allocate.c launcher.c message.c text.c) common/device/affinity.c \
     $(addprefix common/vendor/,cuda.c cupti_api.c library.c nvml.c)
 HEADERS := $(wildcard tools/trace/*/*.h common/base/*.h common/base/*.def common/vendor/*.h) \
@@ -14,11 +16,12 @@ FLAGS := -std=c11 -O2 -I. -D_GNU_SOURCE -Wall -Wextra -Wno-missing-field-initial
     $(if $(filter 1,$(WERROR)),-Werror) -fPIC -fvisibility=hidden -shared -Wl,-z,defs,-z,nodelete
 
 .PHONY: library
-library: $(OUT)/liboffbench-trace.so
+library: $(OUT)/liboffbench-trace.so $(OUT)/liboffbench-heap.so
 	@:
 
-$(OUT)/liboffbench-trace.so: $(SOURCES) $(HEADERS) mk/tracer.mk
+$(OUT)/liboffbench-trace.so: $(SOURCES)
+$(OUT)/liboffbench-heap.so: $(HEAP)
+$(OUT)/%.so: $(HEADERS) mk/tracer.mk
 	@echo '  LD tracer $(@F)' && mkdir -p $(@D)
-	$(if $(filter 1,$(V)),,@)"$(CC)" $(FLAGS) $(SOURCES) \
-	    -pthread -ldl -lm -o $@.new
+	$(if $(filter 1,$(V)),,@)"$(CC)" $(FLAGS) $(filter %.c,$^) -pthread -ldl -lm -o $@.new
 	@mv -f $@.new $@

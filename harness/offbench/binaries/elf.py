@@ -74,6 +74,17 @@ class Elf:
             return {}
 
     @functools.cached_property
+    def variables(self) -> list[range]:
+        """The addresses of each. A file that is stripped, or whose table is damaged, has none."""
+        try:
+            every = (
+                s for s in self._symbols_in("SHT_SYMTAB") if s["st_info"]["type"] == "STT_OBJECT"
+            )
+            return [range(each["st_value"], each["st_value"] + each["st_size"]) for each in every]
+        except Exception:
+            return []
+
+    @functools.cached_property
     def imports(self) -> dict[str, bool]:
         """The symbols that it leaves to the loader, and whether each is weak."""
         try:

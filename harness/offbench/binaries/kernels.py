@@ -56,7 +56,7 @@ def of_llvm(file: Elf, *, launches: bool) -> Kernels:
         absent={span: [asked[n] for n in asked if n not in names] for span, names in held.items()},
         host_only=[parsed for name, parsed in unloaded.items() if name not in asked],
         unread="" if asked or not launches else "their names are in an unknown form",
-        needs_unified_memory=_llvm_requires_unified_memory(file),
+        needs_unified_memory=llvm_requires_unified_memory(file),
     )
 
 
@@ -75,7 +75,7 @@ def llvm_asks_for(file: Elf, kernel: str) -> bool:
     return any(Pointers(file).find(f"{kernel}\0".encode()))
 
 
-def _llvm_requires_unified_memory(file: Elf) -> bool:
+def llvm_requires_unified_memory(file: Elf) -> bool:
     return any(
         flags == _LLVM_REQUIRES and data & _LLVM_UNIFIED_MEMORY
         for section, layout in _LLVM_ENTRIES.items()

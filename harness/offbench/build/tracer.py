@@ -1,4 +1,4 @@
-"""The library that `offbench trace` loads into a program."""
+"""The library that `offbench trace` loads into a program, and the one that `--check` adds."""
 
 import functools
 import os
@@ -9,16 +9,16 @@ from offbench.build import make
 from offbench.errors import OffbenchError
 from offbench.toolchains import caller, store
 
-NAME = "liboffbench-trace.so"
+NAME, HEAP = "liboffbench-trace.so", "liboffbench-heap.so"
 
 
-def library() -> Path:
+def library(name: str = NAME) -> Path:
     """Built on demand where there are sources, else the one that was shipped."""
     root = project.workspace()
     if not (root / "mk" / "tracer.mk").exists():
-        for shipped in sorted(root.glob(f"build/*/lib/{NAME}")):
+        for shipped in sorted(root.glob(f"build/*/lib/{name}")):
             return shipped.resolve()
-        raise OffbenchError(f"{NAME} is not here: bundle or install offbench again.")
+        raise OffbenchError(f"{name} is not here: bundle or install offbench again.")
     compiler = caller.real_compiler("gcc") or caller.real_compiler("cc")
     if not compiler:
         raise OffbenchError(f"{NAME} needs a C compiler. Install gcc.")
@@ -27,16 +27,16 @@ def library() -> Path:
         failures = make.run({"OUT": str(folder), "CC": compiler}, {}, "library", rules="tracer.mk")
     if failures:
         raise OffbenchError(f"{NAME} did not build: {make.first(failures)}")
-    return root / folder / NAME
+    return root / folder / name
 
 
 @functools.cache
 def for_shipping() -> dict[str, str]:
-    """Its path under `NAME`, to be linked beside a config's runtime. A failure costs only this."""
+    """Their paths by name, to be linked beside a config's runtime. A failure costs only this."""
     if not (project.workspace() / "tools" / "trace").is_dir():
         return {}
     try:
-        return {NAME: str(library())}
+        return {NAME: str(library()), HEAP: str(library(HEAP))}
     except OffbenchError as error:
         if os.environ.get("WERROR") == "1":
             raise

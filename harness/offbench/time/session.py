@@ -14,6 +14,7 @@ from offbench.run import record
 from offbench.run.folder import RESULTS, RunFolder, shown, start_run, write_description
 from offbench.time import rows, samples, tables
 from offbench.time.rows import Side
+from offbench.trace.recording import folder as records
 from offbench.trace.recording import launch
 from offbench.trace.reruns import launches
 
@@ -28,7 +29,7 @@ def run(commands: Mapping[str, Sequence[str]], args: argparse.Namespace) -> int:
         print(
             f"offbench time: no shell reads the command, so {word} is an argument.", file=sys.stderr
         )
-    with launches.launcher("time") as launcher:
+    with launches.launcher("time", _home(commands)) as launcher:
         options = {"launches": args.launches}
         described = record.of_machine("") | {"suite": {"name": "time"}, "options": options}
         folder = RunFolder(start_run(args.output, "time", described))
@@ -42,6 +43,12 @@ def run(commands: Mapping[str, Sequence[str]], args: argparse.Namespace) -> int:
                 folder.add(row)
             write_description(folder.path, described | rows.description(sides, name))
     return _judge(sides, folder, args)
+
+
+def _home(commands: Mapping[str, Sequence[str]]) -> Path:
+    """The working folder, if any command may need it."""
+    homes = [records.home_for(words) for words in commands.values()]
+    return Path.cwd() if Path.cwd() in homes else homes[0]
 
 
 def _measure(launcher: launches.Launcher, sides: Sequence[Side], count: int) -> None:

@@ -1,12 +1,15 @@
 """`offbench trace`."""
 
 import argparse
+import contextlib
 import sys
 import time
 from pathlib import Path
 
-from offbench.errors import UsageError
-from offbench.trace.kinds import KINDS, NEED_HASHING
+from offbench.errors import DeviceUnavailableError, UsageError
+from offbench.trace.kinds import KINDS, NEED_HASHING, OF_CHECK
+
+SLOWDOWN = 2.5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +23,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="KIND,...",
         help=f"exit with 1 on such a finding: {', '.join(KINDS)}",
+    )
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="first run it several times in a copy of this folder, to find faults in its mapping",
+    )
+    parser.add_argument(
+        "--slowdown",
+        type=_slowdown,
+        metavar="X",
+        help=f"how long --check may compare data, over the program's time (default: {SLOWDOWN})",
     )
     parser.add_argument(
         "--no-hash",
@@ -44,6 +58,13 @@ def _kinds(text: str) -> list[str]:
     return kinds
 
 
+def _slowdown(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 < float(text) < 1e7:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
+
+
 def main(args: argparse.Namespace) -> int:
     from offbench.trace import report
     from offbench.trace.output import write
@@ -54,6 +75,14 @@ def main(args: argparse.Namespace) -> int:
     for kind in (kind for kind in NEED_HASHING if args.no_hash and kind in args.fail_on):
         raise UsageError(f"--fail-on {kind} needs the hashing that --no-hash turns off.")
     launch.require_outputs(program, {"--json": args.json, "--timeline": args.timeline})
+    wanted = [f"--fail-on {kind}" for kind in args.fail_on if kind in OF_CHECK]
+    for option in [] if args.check else wanted + ["--slowdown"] * bool(args.slowdown):
+        raise UsageError(f"{option} needs --check.")
+    checked = None
+    if args.check:
+        from offbench.trace.check import session
+
+        checked = session.run(words, args.slowdown or SLOWDOWN, args.folder)
     records = folder.create(words, args.folder)
     reports = records.ranks == 1
     try:
@@ -64,9 +93,12 @@ def main(args: argparse.Namespace) -> int:
         reports = reports or records.claim_report(has_failed=status != 0)
         if reports:
             found = report.recorded(words, program, status, seconds, records.path, hashing=hashing)
-            found = report.judged(found, program)
+            found = report.judged(found, program, checked.beside(found) if checked else None)
             write.report(found, args.json, args.timeline)
             status = status or write.verdict(found, args.fail_on)
+            if checked and checked.obstacle:
+                print(f"offbench trace: could not check: {checked.obstacle}", file=sys.stderr)
+                status = status or DeviceUnavailableError.exit_code
     finally:
         if reports:
             records.remove()

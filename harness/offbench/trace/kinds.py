@@ -1,6 +1,9 @@
 """The kinds of finding, as `--fail-on` and the JSON name them."""
 
+OF_CHECK = ("unmapped-pointer", "stale-data", "uninitialised", "bad-section")
 KINDS = (
+    "crash",
+    *OF_CHECK,
     "fallback",
     "no-offload",
     "repeated-transfer",

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from offbench.trace.findings import balance, growth, memory_use, placement, speed, transfers
+from offbench.trace.findings import balance, crash, growth, memory_use, placement, speed, transfers
 from offbench.trace.findings.finding import TraceFinding
+from offbench.trace.kinds import OF_CHECK
 from offbench.trace.records import coverage, division, ledger, memory, untraced
 from offbench.trace.records.coverage import Coverage
 from offbench.trace.records.division import Division
@@ -73,11 +74,17 @@ def recorded(
     return TraceReport(words, status, ledgers, joined, memory.holdings(ledgers), [], seen, time)
 
 
-def judged(report: TraceReport, program: Path) -> TraceReport:
+def judged(
+    report: TraceReport, program: Path, of_check: Sequence[TraceFinding] | None = None
+) -> TraceReport:
+    """`of_check` is what `--check` found, if it ran."""
     ledgers, seen, regions = report.ledgers, report.coverage, report.regions.longest_first()
     copying = [*regions, report.regions.deferred]
+    crashes = list(crash.crashes(ledgers, report.regions, report.status, of_check))
     findings = [
-        *placement.no_offload(program, ledgers, seen),
+        *crashes,
+        *(of_check or ()),
+        *placement.no_offload(program, ledgers, seen, has_crashed=bool(crashes)),
         *placement.fallbacks(regions),
         *transfers.repeated(copying, seen),
         *transfers.needless(copying),
@@ -92,4 +99,6 @@ def judged(report: TraceReport, program: Path) -> TraceReport:
         *memory_use.misplaced_data(regions),
         *growth.growing_memory(regions, seen, report.status),
     ]
+    for kind in OF_CHECK if of_check is None else ():
+        seen.unchecked.pop(kind, None)
     return replace(report, findings=sorted(findings, key=lambda each: each.share, reverse=True))

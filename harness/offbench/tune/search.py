@@ -1,7 +1,6 @@
 """Tries each setting on top of those that were kept, and keeps it only for a proven gain."""
 
 import contextlib
-import signal
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,7 +21,6 @@ SHAPE_LAUNCHES = 7
 _PROMISING = 0.97  # of the time so far, for a first look to be followed up
 _BETTER_SHAPE = 0.9  # of a region's time
 _OUT_OF_TIME = "not tried: the budget ran out"
-_WILD_CODES = (None, -signal.SIGSEGV, -signal.SIGBUS)
 
 
 @dataclass
@@ -85,14 +83,7 @@ class Search:
         empty = self._plain(skip=1) if trials.workplace.is_copy else None
         references += [self._plain(), first, *([slowed] if slowed.launch.code == 0 else [])]
         trials.agreement = agreement = Agreement([t.output for t in references], self.tolerance)
-        if empty and empty.launch.code not in _WILD_CODES:
-            has_results = bool(agreement.difference(empty.output))
-        else:
-            has_results = agreement.may_have_results
-        if agreement.unsteady_file:
-            self.doubt = f"{agreement.unsteady_file} differs from launch to launch by itself"
-        elif not has_results:
-            self.doubt = "timings aside, its output and files show nothing that its kernels compute"
+        self.doubt = agreement.doubt(empty.output if empty else None)
         if ignored := list(dict.fromkeys(agreement.ignored)):
             self.notes.append(
                 f"What varies with no setting is not compared: {counted(len(ignored), 'kind')} of "

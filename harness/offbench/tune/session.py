@@ -24,6 +24,8 @@ from offbench.tune.search import Search
 from offbench.tune.trials import OutOfTimeError, Trials
 from offbench.words import counted, listed, printable, seconds_text
 
+_OTHERWISE = ", or let them write in this one with --in-place"
+
 
 def run(words: Sequence[str], budget: float, args: argparse.Namespace) -> int:
     deadline = time.monotonic() + budget
@@ -36,7 +38,11 @@ def run(words: Sequence[str], budget: float, args: argparse.Namespace) -> int:
         launches.launcher("tune", folder.home_for(words)) as launcher,
         progress.bar(console) as bar,
     ):
-        place = workplace.Workplace() if args.in_place else workplace.ScratchCopy(launcher.folder)
+        place = (
+            workplace.Workplace()
+            if args.in_place
+            else workplace.ScratchCopy(launcher.folder, _OTHERWISE)
+        )
         tell(_warning(words, budget, place))
         task = bar.add_task("launches", total=None)
 

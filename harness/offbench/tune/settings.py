@@ -14,7 +14,6 @@ from offbench.trace.recording import launch
 
 TEAMS = "teams"
 _FORMAT = 1
-_OF_LIBRARY = "OFFBENCH_TUNE_"  # tools/trace/tune/settings.c reads these.
 _MOST_BYTES = 1 << 20
 
 # Each setting's variable and value.
@@ -51,11 +50,11 @@ class Binary(NamedTuple):
 
 def environment(settings: Iterable[Setting], folder: Path, **probes: int) -> dict[str, str]:
     """`probes` are more of the library's variables. `folder` may get a link to the library."""
-    env = {_OF_LIBRARY + name.upper(): str(value) for name, value in probes.items()}
+    env = {launch.SETTING + name.upper(): str(value) for name, value in probes.items()}
     for name, shapes in settings:
         lines = "".join(f"{s.offset} {s.teams} {s.threads} {s.file}\n" for s in shapes)
-        env.update([(f"{_OF_LIBRARY}SHAPES", lines) if name == TEAMS else VARIABLES[name]])
-    needs_library = any(name.startswith(_OF_LIBRARY) for name in env)
+        env.update([(f"{launch.SETTING}SHAPES", lines) if name == TEAMS else VARIABLES[name]])
+    needs_library = any(name.startswith(launch.SETTING) for name in env)
     return env | (launch.preloading(folder) if needs_library else {})
 
 

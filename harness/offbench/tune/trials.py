@@ -1,6 +1,5 @@
 """Launches the user's command under settings, within the budget, and checks its results."""
 
-import os
 import statistics
 import time
 from collections import defaultdict
@@ -48,8 +47,7 @@ class Trials:
         self.is_parallel = False
         self.plain_seconds = 0.0  # of a launch with no setting, once that is known
         self._words, self._launcher = list(map(workplace.moved, words)), launcher
-        moved = {name: workplace.moved(value) for name, value in os.environ.items()}
-        self._env = {name: value for name, value in moved.items() if value != os.environ[name]}
+        self._env = workplace.environment()
         self._deadline, self._on_launch = deadline, on_launch
         self._seconds: dict[str, list[float]] = defaultdict(list)
         self._overhead = 0.0  # of copying and reading, in the last trial with no tracing
@@ -80,9 +78,7 @@ class Trials:
             raise OutOfTimeError
         if done.trace:
             self.is_parallel |= done.trace.time.processes > 1.2
-        files = {"its output": launcher.output, "its standard error": launcher.messages}
-        files |= {f"its file {name}": place.path / name for name in place.written()}
-        output = outputs.read(done.code, files, is_parallel=self.is_parallel)
+        output = outputs.read(done.code, launcher.files(place), is_parallel=self.is_parallel)
         if not (traced or probes) and done.code == 0:
             self._seconds[repr(chosen)].append(done.seconds)
             self._overhead = time.monotonic() - start - done.seconds

@@ -74,26 +74,28 @@ int driver_allocate_global(void **pointer, size_t size) {
     return allocate(pointer, size, GLOBAL);
 }
 
-static int allocate_shown(uint32_t id, const uint64_t *parameters, void **pointer, size_t size) {
+// As in the real driver, a tool may change the parameters. One of them has the size.
+static int allocate_shown(uint32_t id, uint64_t *parameters, void **pointer, const uint64_t *size) {
     const struct shown call = {DRIVER_API, id, .parameters = parameters};
     driver_show(call);
-    return driver_returning(call, allocate(pointer, size, DEVICE));
+    return driver_returning(call, allocate(pointer, *size, DEVICE));
 }
 
 int cuMemAlloc_v2(void **pointer, size_t size) {
-    return allocate_shown(MEM_ALLOC, (uint64_t[]){(uintptr_t)pointer, size}, pointer, size);
+    uint64_t parameters[] = {(uintptr_t)pointer, size};
+    return allocate_shown(MEM_ALLOC, parameters, pointer, &parameters[1]);
 }
 ALIAS(cuMemAllocAsync, cuMemAlloc_v2);
 
 int cuMemAllocFromPoolAsync(void **pointer, size_t size) {
-    const uint64_t parameters[] = {(uintptr_t)pointer, size};
-    return allocate_shown(MEM_ALLOC_FROM_POOL, parameters, pointer, size);
+    uint64_t parameters[] = {(uintptr_t)pointer, size};
+    return allocate_shown(MEM_ALLOC_FROM_POOL, parameters, pointer, &parameters[1]);
 }
 
 int cuMemAllocPitch_v2(void **pointer, size_t *pitch, size_t width, size_t height) {
-    const uint64_t parameters[] = {(uintptr_t)pointer, (uintptr_t)pitch, width, height};
+    uint64_t parameters[] = {(uintptr_t)pointer, (uintptr_t)pitch, width, height};
     *pitch = (width + 511) / 512 * 512;
-    return allocate_shown(MEM_ALLOC_PITCH, parameters, pointer, *pitch * height);
+    return allocate_shown(MEM_ALLOC_PITCH, parameters, pointer, &(uint64_t){*pitch * height});
 }
 
 int cuMemAllocManaged(void **pointer, size_t size) {
@@ -134,6 +136,9 @@ int cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) {
 }
 
 int cuMemGetAddressRange_v2(void **start, size_t *size, const void *pointer) {
+    const void *parameters[] = {(void *)start, size, pointer};
+    const struct shown call = {DRIVER_API, MEM_RANGE, .parameters = (void *)parameters};
+    driver_show(call);
     const struct block block = find(pointer);
     if (start) {
         *start = block.start;
@@ -141,7 +146,7 @@ int cuMemGetAddressRange_v2(void **start, size_t *size, const void *pointer) {
     if (size) {
         *size = block.size;
     }
-    return block.start ? SUCCESS : NOT_FOUND;
+    return driver_returning(call, block.start ? SUCCESS : NOT_FOUND);
 }
 
 static int describe(const struct block *block, int attribute, void *value) {

@@ -8,7 +8,13 @@
 // CUPTI's domains, and its ids for resources and for the driver's functions.
 enum { DRIVER_API = 1, RESOURCE = 3 };
 enum { CONTEXT_CREATED = 1, CONTEXT_ENDING = 2 };
-enum { MEM_ALLOC = 243, MEM_ALLOC_PITCH = 244, MEM_FREE = 245, MEM_ALLOC_FROM_POOL = 611 };
+enum {
+    MEM_ALLOC = 243,
+    MEM_ALLOC_PITCH = 244,
+    MEM_FREE = 245,
+    MEM_RANGE = 246,
+    MEM_ALLOC_FROM_POOL = 611
+};
 enum { COPY_IN = 276, COPY_IN_LATER = 277, COPY_OUT = 278, COPY_OUT_LATER = 279 };
 enum { COPY_ANY = 305, COPY_PEER = 319, COPY_BATCH = 796 };
 enum { DEVICE_COUNT = 4, LAUNCH_KERNEL = 307, CONTEXT_DESTROY = 322, CONTEXT_RELEASE = 544 };

@@ -11,7 +11,7 @@ import traced
 from doctor import doctor_samples
 from traced import EMULATED, GCC, built, counts
 
-from offbench.trace.kinds import KINDS
+from offbench.trace.kinds import KINDS, OF_CHECK
 
 FOR_THE_HOST = 2 * sum(range(10, 30))  # What hosted.c prints of its own teams.
 WITH_AMD = """
@@ -78,7 +78,7 @@ def test_one_traced_process_does_not_vouch_for_another(gate, script, code):
     script = f'"$0" && {{ {script}; }} > /dev/null 2>&1'
     found = gate("sh", "-c", script, program, expect=code, kinds="fallback,pageable")
     assert found.region("lives.c", "region")["on_host"] == 0
-    assert (len(found["unchecked"]) == len(KINDS)) == (code == 3)
+    assert (len(found["unchecked"]) == len(KINDS) - len(OF_CHECK)) == (code == 3)
 
 
 def test_a_process_that_outlives_the_command_is_not_passed(gate):

@@ -39,7 +39,7 @@ def test_correct_programs_get_no_finding(tmp_path, config, habits):
 
 def test_set_up_that_a_crash_cuts_short_is_not_called_a_leak(run):
     found = run(EMULATED, "crash", expect=-signal.SIGSEGV)
-    assert found.kinds == ["no-offload"]
+    assert found.kinds == ["crash", "no-offload"]
     assert "growing-memory" in found["unchecked"]
 
 

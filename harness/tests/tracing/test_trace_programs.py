@@ -15,7 +15,7 @@ import traced
 from doctor import doctor_node, doctor_samples
 from traced import CLANG, EMULATED, GCC, TRACE, built, counts, trace
 
-from offbench.trace.kinds import KINDS
+from offbench.trace.kinds import KINDS, OF_CHECK
 
 DATA = 4000  # The bytes that a region of lives.c maps.
 
@@ -133,7 +133,7 @@ def test_input_output_and_exit_code_pass_through(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGKILL])
 def test_a_crash_is_reported_and_passed_on(run, number):
     found = run(GCC, "signal", 3, int(number), expect=-number)
-    assert (ran(found), found["signal"], found.kinds) == (times(3), number, [])
+    assert (ran(found), found["signal"], found.kinds) == (times(3), number, ["crash"])
     assert [each["exited"] for each in found["processes"]] == [False]
     assert any("normally" in limit for limit in found["limits"])
 
@@ -156,7 +156,7 @@ def test_a_static_program_is_not_called_clean(tmp_path):
     (tmp_path / "a.c").write_text("int main(void) { return 0; }\n")
     assert support.run("gcc", "-static", "a.c", cwd=tmp_path).returncode == 0
     found = trace(tmp_path, "./a.out", flags=["--fail-on", "fallback"], expect=3)
-    assert (found.kinds, len(found["unchecked"])) == ([], len(KINDS))
+    assert (found.kinds, len(found["unchecked"])) == ([], len(KINDS) - len(OF_CHECK))
     assert any("a.out" in limit and "static" in limit for limit in found["limits"])
 
 

@@ -47,5 +47,5 @@ def test_files_that_a_trial_made_or_removed_are_seen_and_undone(folder, tmp_path
 def test_a_folder_that_is_too_large_is_refused(folder, tmp_path):
     with (folder / "huge").open("wb") as file:
         file.truncate(workplace.MOST_BYTES + 1)
-    with pytest.raises(UsageError, match="--in-place"):
+    with pytest.raises(UsageError, match="smaller folder"):
         workplace.ScratchCopy(tmp_path / "home")

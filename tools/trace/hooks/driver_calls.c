@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "tools/trace/check/check.h"
 #include "tools/trace/record/contents.h"
 #include "tools/trace/record/gpus.h"
 #include "tools/trace/record/phases.h"
@@ -25,6 +26,7 @@ enum action {
     ALLOCATE_PITCHED,
     FREE,
     FREE_LATER,
+    RANGE,
     RELEASE,
     FILL,
     SEND, /* from here on, copies. This one follows all earlier work on the default stream */
@@ -51,6 +53,7 @@ static const unsigned char actions[] = {
     [243] = ALLOCATE, [598 ... 599] = ALLOCATE,
     [611 ... 612] = ALLOCATE,                                           /* from a pool */
     [244] = ALLOCATE_PITCHED,
+    [246] = RANGE,
     [245] = FREE, [600 ... 601] = FREE_LATER,
     [322] = RELEASE, [387] = RELEASE, [544] = RELEASE,                  /* of a context */
     [249 ... 254] = FILL, [411 ... 416] = FILL, [428 ... 433] = FILL,   /* cuMemset */
@@ -81,6 +84,12 @@ struct pitched_parameters {
     const cuda_pointer *address;
     const size_t *pitch;
     size_t width, height;
+};
+
+struct range_parameters {
+    uint64_t *start;
+    const size_t *bytes;
+    uint64_t address;
 };
 
 struct copy_parameters {
@@ -281,6 +290,21 @@ static void handle(const struct driver_call *call, enum action action) {
     }
 }
 
+/* `trace --check` puts guards around what a runtime allocates for the program's data. */
+static void guard_allocation(const struct driver_call *call, enum action action) {
+    struct allocation_parameters *it = (struct allocation_parameters *)call->parameters;
+    if (action == ALLOCATE && !call->has_returned) {
+        check_widen_allocation(&it->bytes);
+    } else if (action == ALLOCATE && *call->result == CUDA_OK) {
+        check_narrow_allocation((uint64_t *)it->address, &it->bytes);
+    } else if (action == FREE && !call->has_returned) {
+        check_restore_allocation((uint64_t *)call->parameters);
+    } else if (action == RANGE && call->has_returned && *call->result == CUDA_OK) {
+        const struct range_parameters *range = call->parameters;
+        check_hide_guard(range->start, range->address);
+    }
+}
+
 static void time_call(const struct driver_call *call, enum action action) {
     struct ledger *ledger = ledger_lock();
     const enum phase phase = action == OPEN || action == RELEASE ? STARTING : CALLING;
@@ -298,9 +322,10 @@ void driver_calls_handle(void *own, int domain, uint32_t id, const void *data) {
         if (action <= OPEN || action == RELEASE || !invocation_current()) {
             time_call(data, action);
         }
-        if (action > WAIT) {
+        if (action > WAIT && action != RANGE) {
             handle(data, action);
         }
+        guard_allocation(data, action);
     } else if (domain == CUPTI_RESOURCE) {
         const int gpu = gpu_of(*(const cuda_context *)data);
         if (gpu >= 0) {
@@ -315,8 +340,9 @@ int driver_calls_enable(const struct cupti *cupti) {
     error = error ? error
                   : tracing->enable_call(1, tracing->subscriber, CUPTI_RESOURCE, CONTEXT_ENDING);
     for (uint32_t id = 0; id < COUNT_OF(actions) && !error; id++) {
-        error = actions[id] ? tracing->enable_call(1, tracing->subscriber, CUPTI_DRIVER_API, id)
-                            : CUPTI_OK;
+        const bool is_wanted = actions[id] && (actions[id] != RANGE || check_is_on());
+        error = is_wanted ? tracing->enable_call(1, tracing->subscriber, CUPTI_DRIVER_API, id)
+                          : CUPTI_OK;
         if (error == INVALID_PARAMETER && id != CUPTI_LAUNCH_KERNEL) {
             error = CUPTI_OK; /* a call that is newer than this CUPTI */
         }

@@ -1,6 +1,7 @@
 /* The calls that GCC makes for each construct. */
 #include <stdlib.h>
 
+#include "tools/trace/hooks/gomp_check.h"
 #include "tools/trace/hooks/gomp_maps.h"
 #include "tools/trace/hooks/gomp_shapes.h"
 #include "tools/trace/record/data.h"
@@ -17,6 +18,7 @@ enum { DEEPEST = 256 };
 static _Thread_local struct data_region {
     struct site *site;
     struct maps *maps;
+    int apart; /* the regions that the check has opened around it */
 } data_regions[DEEPEST];
 static _Thread_local int depth;
 
@@ -43,21 +45,51 @@ static enum outcome outcome_of(const struct routines *routines, struct place pla
 struct call {
     const struct routines *routines;
     struct place place;
+    struct clauses clauses;
+    unsigned flags;
+    void **depend;
+    struct checked_call checked; /* with no site, unless the check is on */
     struct maps *maps;
     struct invocation invocation;
     int64_t start;
 };
 
-/* With dependences, other tasks may yet write its data. Asking for an outcome opens the device. */
-static enum outcome begin(struct call *call, struct clauses clauses, bool is_deferred,
-                          bool has_dependences) {
-    enum outcome outcome = ON_DEVICE;
+static bool is_checked(const struct routines *routines, int device) {
+    return check_is_on() && device >= 0 && device < routines->device_count();
+}
+
+/* libgomp defers a data construct only if it has dependences. */
+static bool is_deferred(const struct call *call) {
+    return call->flags & NOWAIT && (call->depend || call->place.construct == TARGET);
+}
+
+static void prepare(struct call *call, const void *original, enum construct construct, int device,
+                    const void *address) {
+    call->routines = routines_of(GOMP, original);
+    call->place = place_of(construct, call->routines, device, address);
+    call->checked = (struct checked_call){.original = original};
     call->maps = NULL;
+}
+
+/* With dependences, other tasks may yet write its data. Asking for an outcome opens the device. */
+static enum outcome begin(struct call *call, struct clauses clauses, unsigned flags,
+                          void **depend) {
+    const bool checks = is_checked(call->routines, call->place.device);
+    gomp_wait_for(checks ? depend : NULL, call->checked.original);
+    call->clauses = clauses;
+    call->flags = checks ? flags & ~(unsigned)NOWAIT : flags;
+    call->depend = checks ? NULL : depend;
+    enum outcome outcome = ON_DEVICE;
     if (folder_is_given()) {
-        invocation_begin(&call->invocation, call->place, is_deferred);
-        call->invocation.is_deferred |= has_dependences;
+        invocation_begin(&call->invocation, call->place, is_deferred(call));
+        call->invocation.is_deferred |= call->depend != NULL;
         outcome =
             call->place.construct == TARGET ? outcome_of(call->routines, call->place) : outcome;
+        invocation_has_items(&call->invocation, gomp_items(&call->clauses));
+        if (checks && outcome == ON_DEVICE) {
+            call->checked = gomp_checked_call(call->checked.original);
+            check_begin(&call->checked);
+        }
         clauses.count = outcome == ON_DEVICE ? clauses.count : 0;
         call->maps = maps_read(call->routines, call->place.device, clauses);
         invocation_is_under_way();
@@ -74,6 +106,9 @@ static enum outcome begin(struct call *call, struct clauses clauses, bool is_def
 }
 
 static void end(struct call *call, enum outcome outcome) {
+    if (call->checked.site) {
+        check_end();
+    }
     waiting_end(call->start, call->place.device, false);
     if (folder_is_given()) {
         invocation_end(&call->invocation, outcome);
@@ -88,20 +123,25 @@ HOOK void GOMP_target_ext(int device, void (*function)(void *), size_t count, vo
         return;
     }
     struct call call;
-    call.routines = routines_of(GOMP, original);
-    call.place = place_of(TARGET, call.routines, device, function);
-    const struct clauses clauses = {count, addresses, sizes, kinds};
-    const enum outcome outcome = begin(&call, clauses, flags & NOWAIT, depend != NULL);
+    prepare(&call, original, TARGET, device, function);
+    const struct clauses own = {count, addresses, sizes, kinds};
+    const enum outcome outcome = begin(&call, own, flags, depend);
     call.invocation.sets_teams = gomp_shape_asked(arguments).teams;
     call.invocation.sets_threads = gomp_shape_asked(arguments).threads;
     if (call.maps) {
         data_used(call.place.device, (const void *const *)addresses, count);
     }
     maps_enter(call.maps);
+    int regions = 0;
+    const struct clauses given =
+        call.checked.site ? gomp_before_kernel(&call.checked, &regions) : own;
     void *room[MOST_ARGUMENTS];
-    original(device, function, count, addresses, sizes, kinds, flags, depend,
+    original(device, function, count, given.addresses, sizes, given.kinds, call.flags, call.depend,
              gomp_reshaped(arguments, settings_shape(function), room));
-    maps_leave(call.maps, flags & NOWAIT);
+    if (call.checked.site) {
+        gomp_after_kernel(&call.checked, given, regions);
+    }
+    maps_leave(call.maps, is_deferred(&call));
     free(call.maps);
     end(&call, outcome);
 }
@@ -110,13 +150,13 @@ HOOK void GOMP_target_data_ext(int device, size_t count, void **addresses, size_
                                unsigned short *kinds) {
     FIND_ORIGINAL(GOMP_target_data_ext);
     struct call call;
-    call.routines = routines_of(GOMP, original);
-    call.place = place_of(DATA, call.routines, device, CALLER);
+    prepare(&call, original, DATA, device, CALLER);
     const bool is_kept = folder_is_given() && depth++ < DEEPEST;
-    begin(&call, (struct clauses){count, addresses, sizes, kinds}, false, false);
+    begin(&call, (struct clauses){count, addresses, sizes, kinds}, 0, NULL);
     if (is_kept) {
         maps_enter(call.maps);
-        data_regions[depth - 1] = (struct data_region){call.invocation.site, call.maps};
+        const int apart = call.checked.site ? gomp_map_apart(&call.checked) : 0;
+        data_regions[depth - 1] = (struct data_region){call.invocation.site, call.maps, apart};
     } else {
         free(call.maps);
     }
@@ -132,9 +172,17 @@ HOOK void GOMP_target_end_data(void) {
         const struct data_region region = data_regions[depth];
         struct invocation invocation;
         invocation_resume(&invocation, region.site);
-        original();
+        const struct checked_call checked = gomp_checked_call(original);
+        const bool checks = is_checked(checked.routines, (int)region.site->device);
+        if (checks) {
+            check_begin(&checked);
+        }
+        gomp_end_regions(1 + region.apart, original);
         maps_leave(region.maps, false);
         free(region.maps);
+        if (checks) {
+            check_end();
+        }
         invocation_end(&invocation, ON_DEVICE);
     } else {
         original();
@@ -145,21 +193,19 @@ HOOK void GOMP_target_end_data(void) {
 typedef void standalone(int device, size_t count, void **addresses, size_t *sizes,
                         unsigned short *kinds, unsigned flags, void **depend);
 
-/* libgomp defers these only if they have dependences. */
 static void move_data(standalone *original, enum construct construct, const void *caller,
                       int device, struct clauses clauses, unsigned flags, void **depend) {
-    const bool is_deferred = depend && flags & NOWAIT;
     struct call call;
-    call.routines = routines_of(GOMP, original);
-    call.place = place_of(construct, call.routines, device, caller);
-    begin(&call, clauses, is_deferred, depend != NULL);
+    prepare(&call, original, construct, device, caller);
+    begin(&call, clauses, flags, depend);
     if (construct != DATA_END) {
         (construct == UPDATE ? maps_update : maps_enter)(call.maps);
     }
-    original(device, clauses.count, clauses.addresses, clauses.sizes, clauses.kinds, flags, depend);
+    original(device, clauses.count, clauses.addresses, clauses.sizes, clauses.kinds, call.flags,
+             call.depend);
     if (construct == DATA_END) {
-        maps_exit(call.maps, is_deferred);
-        pinning_review(call.routines, is_deferred);
+        maps_exit(call.maps, is_deferred(&call));
+        pinning_review(call.routines, is_deferred(&call));
     }
     free(call.maps);
     end(&call, ON_DEVICE);

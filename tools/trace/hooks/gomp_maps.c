@@ -3,18 +3,19 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "tools/trace/check/check.h"
 #include "tools/trace/record/data.h"
 #include "tools/trace/record/invocation.h"
 
 /* GCC's gomp_map_kind: two bits for the direction, and the rest for what else it is. */
 enum { TO = 1, FROM = 2, DIRECTION = TO | FROM };
 enum { PLAIN = 0, ALWAYS = 0x10, IMPLICIT = 0x60, ALWAYS_PRESENT = 0x94 };
-enum { DELETE = 0x07, FIRSTPRIVATE = 0x0c, RELEASE = 0x17 };
+enum { PRESENT = 0x06, DELETE = 0x07, POINTER = 0x0f, RELEASE = 0x17 };
 
 /* The other kinds are pointers, Fortran's descriptors and values that are passed as they are. */
 static bool describe(unsigned kind, struct map *map) {
     const unsigned sort = kind & ~(unsigned)DIRECTION;
-    map->is_private = kind == FIRSTPRIVATE;
+    map->is_private = kind == GOMP_PRIVATE;
     map->always = (sort == ALWAYS || sort == ALWAYS_PRESENT) && kind & DIRECTION;
     const bool copies = map->always || sort == PLAIN || sort == IMPLICIT;
     map->to = (copies && kind & TO) || map->is_private;
@@ -26,13 +27,40 @@ static bool describe(unsigned kind, struct map *map) {
  * count, and then an address and a size for each of its maps. A pointer's size is a bias, which may
  * have the same value. */
 static const uintptr_t *iterator_of(struct clauses clauses, size_t index) {
-    const bool is_data = describe(clauses.kinds[index] & 0xff, &(struct map){0});
+    const bool is_data = describe(clauses.kinds[index] & GOMP_KIND, &(struct map){0});
     return is_data && clauses.sizes[index] == SIZE_MAX ? clauses.addresses[index] : NULL;
+}
+
+static struct item read_item(const void *list, size_t index) {
+    const struct clauses *clauses = list;
+    const unsigned kind = clauses->kinds[index] & GOMP_KIND, sort = kind & ~(unsigned)DIRECTION;
+    struct map map = {clauses->addresses[index], clauses->sizes[index]};
+    const bool is_data = (describe(kind, &map) || kind == PRESENT) && map.address && map.bytes &&
+                         map.bytes <= PTRDIFF_MAX;
+    const enum item_kind of_data = map.is_private ? ITEM_PRIVATE : ITEM_DATA;
+    const enum item_kind other = kind == POINTER      ? ITEM_POINTER
+                                 : kind == GOMP_VALUE ? ITEM_VALUE
+                                                      : ITEM_OTHER;
+    return (struct item){
+        .kind = is_data ? of_data : other,
+        .start = map.address,
+        .bytes = map.bytes,
+        .to = map.to,
+        .from = map.from,
+        .always = map.always,
+        .is_implicit = sort == IMPLICIT,
+        .needs_present = kind == PRESENT || sort == ALWAYS_PRESENT,
+        .padding = is_data ? ((size_t)1 << (clauses->kinds[index] >> 8) % 32) - 1 : 0,
+    };
+}
+
+struct items gomp_items(const struct clauses *clauses) {
+    return (struct items){clauses->count, clauses, read_item};
 }
 
 static void add(struct maps *maps, unsigned kind, const void *address, size_t bytes) {
     struct map map = {address, bytes};
-    if (describe(kind & 0xff, &map) && address && bytes && bytes <= PTRDIFF_MAX) {
+    if (describe(kind & GOMP_KIND, &map) && address && bytes && bytes <= PTRDIFF_MAX) {
         map.was_present = !map.is_private && maps->routines->is_present(address, maps->device);
         maps->each[maps->count++] = map;
     }
@@ -78,6 +106,7 @@ static bool is_only_witness(void) {
 
 static void send_map(const struct maps *maps, const struct map *map) {
     data_sent(map->address, map->bytes);
+    check_note(DATA_SENT, map->is_private ? NULL : map->address, NULL, map->bytes);
     data_used(maps->device, &map->address, 1);
     if (is_only_witness() && !map->is_private) {
         repeats_sending((struct copy){maps->device, map->address, map->address, map->bytes}, false);
@@ -86,6 +115,7 @@ static void send_map(const struct maps *maps, const struct map *map) {
 
 static void fetch_map(const struct maps *maps, const struct map *map) {
     data_fetched(map->address, map->bytes);
+    check_note(DATA_FETCHED, map->address, NULL, map->bytes);
     data_used(maps->device, &map->address, 1);
     if (is_only_witness()) {
         invocation_fetching(invocation_current(),
@@ -99,6 +129,7 @@ void maps_enter(const struct maps *maps) {
             data_used(maps->device, &map->address, 1);
         } else if (!map->is_private) {
             data_mapped(maps->device, map->address, NULL, map->bytes);
+            check_note(DATA_MAPPED, map->address, NULL, map->bytes);
         }
         if (map->to && (map->always || !map->was_present)) {
             send_map(maps, map);
@@ -123,6 +154,7 @@ static void leave(const struct maps *maps, const struct map *map, bool is_releas
         fetch_map(maps, map);
     }
     if (is_released) {
+        check_note(DATA_RELEASED, map->address, NULL, 1);
         invocation_fetched(invocation_current());
         repeats_releasing(maps->device, map->address, data_released(maps->device, map->address),
                           false);

@@ -6,6 +6,12 @@
 #include <stddef.h>
 
 #include "tools/trace/hooks/originals.h"
+#include "tools/trace/record/items.h"
+
+/* Some of GCC's gomp_map_kind, which a clause has in its low byte. The high one is its alignment.
+ */
+enum { GOMP_KIND = 0xff, GOMP_PRIVATE = 0x0c, GOMP_VALUE = 0x0d, GOMP_USE_DEVICE_POINTER = 0x0e };
+enum { GOMP_STRUCT = 0x1c, GOMP_UNORDERED_STRUCT = 0x5c };
 
 struct clauses {
     size_t count;
@@ -24,6 +30,8 @@ struct maps {
         bool to, from, always, is_private, was_present;
     } each[];
 };
+
+struct items gomp_items(const struct clauses *clauses);
 
 /* The clauses that name data, as things stand before the construct. Free it. With a device that
  * does not exist, or no memory, it is NULL, which the rest take for no clauses. */

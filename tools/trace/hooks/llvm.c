@@ -1,6 +1,7 @@
 /* The calls that Clang makes for each construct, from release 15 on. */
 #include "tools/trace/hooks/llvm.h"
 
+#include "tools/trace/check/check.h"
 #include "tools/trace/hooks/originals.h"
 #include "tools/trace/record/data.h"
 #include "tools/trace/record/folder.h"
@@ -10,17 +11,7 @@
 #include "tools/trace/tune/settings.h"
 #include "tools/trace/tune/waiting.h"
 
-enum { DEFAULT_DEVICE = -1, NOWAIT = 1 };
-
-struct kernel_arguments { /* KernelArgsTy, which has `flags` and what follows from version 2 on */
-    uint32_t version, count;
-    const void *const *bases, *const *starts;
-    const int64_t *sizes, *kinds;
-    const char *const *names;
-    void *mappers;
-    uint64_t trip_count, flags;
-    uint32_t teams[3], threads[3];
-};
+enum { DEFAULT_DEVICE = -1 };
 
 static struct place place_of(enum construct construct, const struct location *location,
                              int64_t device, const void *address, const void *original) {
@@ -33,6 +24,10 @@ static enum outcome outcome_at(struct place place, const void *original) {
     const int count = routines_of(LLVM, original)->device_count();
     const bool exists = place.device >= 0 && place.device < count;
     return exists ? ON_DEVICE : count ? NO_SUCH_DEVICE : NO_DEVICES;
+}
+
+static bool is_checked(struct place place, const void *original) {
+    return check_is_on() && outcome_at(place, original) == ON_DEVICE;
 }
 
 /* What the region asks for. With no `teams`, that is one team or -1. A bare kernel asks for both.
@@ -53,8 +48,7 @@ static void reshape(struct kernel_arguments *arguments, struct shape wanted) {
 }
 
 /* Anything but 0 makes the caller run the region on the host. */
-HOOK int __tgt_target_kernel(struct location *location, int64_t device, int32_t teams,
-                             int32_t threads, void *kernel, struct kernel_arguments *arguments) {
+HOOK int __tgt_target_kernel(KERNEL_PARAMETERS) {
     FIND_ORIGINAL(__tgt_target_kernel);
     if (settings_given()->skips_kernels) {
         return 0;
@@ -65,15 +59,16 @@ HOOK int __tgt_target_kernel(struct location *location, int64_t device, int32_t 
     struct invocation invocation;
     if (records) {
         invocation_begin(&invocation, place, is_deferred);
-        invocation.clauses = (struct named_clauses){arguments->count, arguments->starts,
-                                                    arguments->sizes, arguments->names};
+        invocation_has_items(&invocation, llvm_items(&arguments->lists, arguments->count));
         invocation.sets_teams = shape_asked(arguments).teams;
         invocation.sets_threads = shape_asked(arguments).threads;
-        data_used(place.device, arguments->starts, arguments->starts ? arguments->count : 0);
+        data_used(place.device, (const void *const *)arguments->lists.starts,
+                  invocation.items.count);
     }
     reshape(arguments, settings_shape(kernel));
     const int64_t start = waiting_begin();
-    const int failed = original(location, device, teams, threads, kernel, arguments);
+    const int failed = is_checked(place, original) ? llvm_check_kernel(original, KERNEL_ARGUMENTS)
+                                                   : original(KERNEL_ARGUMENTS);
     waiting_end(start, place.device, is_deferred);
     if (records) {
         const enum outcome outcome = failed ? outcome_at(place, original) : ON_DEVICE;
@@ -82,27 +77,24 @@ HOOK int __tgt_target_kernel(struct location *location, int64_t device, int32_t 
     return failed;
 }
 
-#define MAP_PARAMETERS                                                                             \
-    struct location *location, int64_t device, int32_t count, void *bases,                         \
-        const void *const *starts, const int64_t *sizes, void *kinds, const char *const *names,    \
-        void *mappers
-#define MAP_ARGUMENTS location, device, count, bases, starts, sizes, kinds, names, mappers
-
-typedef void data_call(MAP_PARAMETERS);
-
 static void move_data(data_call *original, struct place place, bool is_deferred, MAP_PARAMETERS) {
     const struct routines *routines = routines_of(LLVM, original);
+    const struct lists lists = {bases, starts, sizes, kinds, names, mappers};
     const bool records = folder_is_given();
     struct invocation invocation;
     if (records) {
         invocation_begin(&invocation, place, is_deferred);
-        invocation.clauses = (struct named_clauses){count, starts, sizes, names};
+        invocation_has_items(&invocation, llvm_items(&lists, (size_t)count));
     }
     for (int32_t i = 0; place.construct == DATA && i < count; i++) {
         pinning_add(routines, place.device, starts[i], (size_t)sizes[i]);
     }
     const int64_t start = waiting_begin();
-    original(MAP_ARGUMENTS);
+    if (is_checked(place, original)) {
+        llvm_check_data(original, MAP_ARGUMENTS);
+    } else {
+        original(MAP_ARGUMENTS);
+    }
     waiting_end(start, place.device, is_deferred);
     if (place.construct == DATA_END) {
         pinning_review(routines, is_deferred);
@@ -133,6 +125,9 @@ HOOK void __tgt_register_lib(void *images) {
     phase_enter(ledger_lock(), STARTING);
     ledger_unlock();
     original(images);
+    if (check_is_on()) {
+        llvm_check_declared(images);
+    }
     phase_leave(ledger_lock(), STARTING);
     ledger_unlock();
 }

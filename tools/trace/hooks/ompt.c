@@ -1,6 +1,7 @@
 /* LLVM's runtime tells a tool of each allocation and copy, on any kind of device. */
 #include <stdlib.h>
 
+#include "tools/trace/check/check.h"
 #include "tools/trace/hooks/originals.h"
 #include "tools/trace/record/data.h"
 #include "tools/trace/record/folder.h"
@@ -28,6 +29,7 @@ static void copy_begins(struct invocation *invocation, bool is_sent, struct copy
         (is_sent ? data_sent : data_fetched)(copy.on_host, copy.bytes);
     }
     data_used(copy.device, &copy.on_device, 1);
+    check_note(is_sent ? DATA_SENT : DATA_FETCHED, copy.on_host, copy.on_device, copy.bytes);
     small_copies_note(copy.bytes, is_sent);
     if (is_sent) {
         repeats_sending(copy, true);
@@ -62,6 +64,7 @@ static void on_copy(int endpoint, bool is_sent, struct copy copy) {
 /* The runtime frees a block only when its copies are over. For `nowait` that may be long after the
  * construct's call, in __tgt_target_nowait_query. */
 static void on_release(int device, const void *address) {
+    check_note(DATA_RELEASED, data_alias(device, address), NULL, 1);
     const size_t bytes = data_released(device, address);
     if (bytes && invocation_current()) {
         invocation_fetched(invocation_current());
@@ -75,15 +78,22 @@ static void on_operation(int endpoint, void *task, void *target, void *id, int o
     (void)task, (void)target, (void)id, (void)caller;
     const struct invocation *invocation = invocation_current();
     const int kind = operation & ~ASYNCHRONOUS;
+    if (check_is_looking() && (kind == TO_DEVICE || kind == FROM_DEVICE)) {
+        return;
+    }
     if (kind == TO_DEVICE) {
         on_copy(endpoint, true, (struct copy){to_device, from, to, bytes});
     } else if (kind == FROM_DEVICE) {
         on_copy(endpoint, false, (struct copy){from_device, to, from, bytes});
     } else if (kind == DELETE && endpoint == SCOPE_BEGIN) {
         on_release(from_device, from);
-    } else if (kind == ALLOCATE && endpoint != SCOPE_BEGIN && to && invocation &&
-               invocation->site->construct != ALLOCATION) {
-        data_mapped(to_device, to, from, bytes);
+    } else if (kind == ALLOCATE) {
+        check_allocating(endpoint == SCOPE_BEGIN ? bytes : 0);
+        if (endpoint != SCOPE_BEGIN && to && invocation &&
+            invocation->site->construct != ALLOCATION) {
+            data_mapped(to_device, to, from, bytes);
+            check_note(DATA_MAPPED, from, to, bytes);
+        }
     }
 }
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "common/base/message.h"
+#include "common/base/text.h"
 #include "tools/trace/record/loaded_files.h"
 
 struct search {
@@ -79,14 +80,16 @@ const struct routines *routines_of(enum runtime runtime, const void *function) {
     static _Atomic bool is_known[GOMP + 1];
     if (!is_known[runtime]) {
         static const char *const names[] = {"omp_get_default_device", "omp_get_num_devices",
-                                            "omp_target_is_present"};
-        void *_Atomic found[3];
-        for (int i = 0; i < 3; i++) {
+                                            "omp_target_is_present", "omp_target_alloc",
+                                            "omp_target_memcpy"};
+        void *_Atomic found[COUNT_OF(names)];
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
             found[i] = function_near(function, names[i]);
-            original_function(&found[i], names[i], function);
+            if (i < 3) { /* Only a check needs the rest. */
+                original_function(&found[i], names[i], function);
+            }
         }
-        known[runtime] = (struct routines){(int (*)(void))found[0], (int (*)(void))found[1],
-                                           (int (*)(const void *, int))found[2]};
+        known[runtime] = (struct routines){found[0], found[1], found[2], found[3], found[4]};
         is_known[runtime] = true;
     }
     return &known[runtime];

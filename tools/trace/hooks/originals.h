@@ -3,6 +3,7 @@
 #define TRACE_ORIGINALS_H
 
 #include "tools/trace/record/layout.h"
+#include "tools/trace/record/routines.h"
 
 #define HOOK __attribute__((visibility("default")))
 #define CALLER __builtin_return_address(0)
@@ -21,13 +22,6 @@ void *original_function(void *_Atomic *kept, const char *name, const void *calle
 #define FIND_ORIGINAL(name)                                                                        \
     static void *_Atomic kept;                                                                     \
     __typeof__(name) *original = (__typeof__(name) *)original_function(&kept, #name, CALLER)
-
-/* OpenMP's routines as one runtime has them, since a process may hold both. */
-struct routines {
-    int (*default_device)(void);
-    int (*device_count)(void);
-    int (*is_present)(const void *address, int device);
-};
 
 /* `function` is any of that runtime's own. */
 enum runtime runtime_with(const void *function);

@@ -15,23 +15,6 @@ static struct slot {
 
 static struct array unread;
 
-/* Clang's ";name;file;line;column;;" of the smallest clause that holds the bytes, or NULL. */
-static const char *clause_holding(const char *on_host, size_t bytes) {
-    const struct invocation *invocation = invocation_current();
-    const struct named_clauses clauses =
-        invocation ? invocation->clauses : (struct named_clauses){0};
-    const char *found = NULL;
-    int64_t least = INT64_MAX;
-    for (int64_t i = 0; clauses.names && i < clauses.count; i++) {
-        const int64_t offset = (intptr_t)on_host - (intptr_t)clauses.starts[i];
-        const int64_t size = clauses.sizes[i];
-        if (offset >= 0 && offset + (int64_t)bytes <= size && size < least && clauses.names[i]) {
-            found = clauses.names[i], least = size;
-        }
-    }
-    return found && found[0] == ';' && strncmp(found, ";unknown;unknown;", 17) != 0 ? found : NULL;
-}
-
 static struct slot *slot_of(const struct ledger *ledger, int64_t site, int64_t key) {
     for (uint64_t at = hash_step((uint64_t)key, (uint64_t)site);; at++) {
         struct slot *slot = &slots[at % SLOTS];
@@ -62,9 +45,13 @@ static struct array *entry_for(struct ledger *ledger, int64_t key, const char *n
 }
 
 struct array *array_named(struct ledger *ledger, const void *on_host, size_t bytes) {
-    const char *clause = clause_holding(on_host, bytes);
-    const size_t length = clause ? strcspn(clause + 1, ";") : 0;
-    return length ? entry_for(ledger, (int64_t)hash_of(clause + 1, length), clause + 1, (int)length)
+    const struct items items =
+        invocation_current() ? invocation_current()->items : (struct items){0};
+    const size_t index = item_holding(items, on_host, bytes);
+    const struct item item = index < items.count ? item_at(items, index) : (struct item){0};
+    const int length = item_name_length(item);
+    return length ? entry_for(ledger, (int64_t)hash_of(item.name + 1, (size_t)length),
+                              item.name + 1, length)
                   : &unread;
 }
 

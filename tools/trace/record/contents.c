@@ -24,6 +24,10 @@ static int obstacle(const char *address, size_t bytes) {
     return count < 0 ? errno : count == sizeof ends ? 0 : EFAULT;
 }
 
+bool contents_are_readable(const void *address, size_t bytes) {
+    return obstacle(address, bytes) != EFAULT;
+}
+
 static size_t part_of(size_t bytes) {
     return (size_t)smaller((int64_t)bytes, PART_BYTES);
 }
@@ -43,7 +47,7 @@ static void add_part(struct contents *contents, const char *part, size_t at, siz
 }
 
 struct contents contents_of_host(const void *address, size_t bytes) {
-    struct contents contents = {obstacle(address, bytes) != EFAULT};
+    struct contents contents = {contents_are_readable(address, bytes)};
     for (size_t at = 0; contents.is_known && at < bytes; at += PART_BYTES) {
         add_part(&contents, (const char *)address + at, at, bytes);
     }

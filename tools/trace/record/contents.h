@@ -17,6 +17,9 @@ struct contents {
 
 enum likeness { UNKNOWN, DIFFERENT, NEARLY_SAME, SAME };
 
+/* Whether both ends of these bytes of the host's can be read, as far as the system will say. */
+bool contents_are_readable(const void *address, size_t bytes);
+
 /* They are not known where the memory can't be read. Equal data gives the same from both. */
 struct contents contents_of_host(const void *address, size_t bytes);
 struct contents contents_of_device(const void *address, size_t bytes);

@@ -79,6 +79,13 @@ void data_used(int device, const void *const *addresses, size_t count) {
     ledger_unlock();
 }
 
+const void *data_alias(int device, const void *address) {
+    const struct block *block = block_at(ledger_lock(), device, (uintptr_t)address);
+    const uintptr_t alias = block && block->twin ? block->twin->start : 0;
+    ledger_unlock();
+    return (const void *)alias; // NOLINT(performance-no-int-to-ptr)
+}
+
 size_t data_released(int device, const void *address) {
     struct ledger *ledger = ledger_lock();
     struct block *block = device >= 0 ? block_at(ledger, device, (uintptr_t)address) : NULL;

@@ -15,6 +15,9 @@ void data_mapped(int device, const void *address, const void *alias, size_t byte
 /* Kernels or copies use whatever is mapped at these addresses. */
 void data_used(int device, const void *const *addresses, size_t count);
 
+/* The other address of the block at this one, or NULL. */
+const void *data_alias(int device, const void *address);
+
 /* Returns the size of the block, or 0 if none is known there. */
 size_t data_released(int device, const void *address);
 

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "tools/trace/record/mismatch.h"
 #include "tools/trace/record/phases.h"
 #include "tools/trace/record/sites.h"
 
@@ -16,6 +17,7 @@ void invocation_resume(struct invocation *invocation, struct site *site) {
     invocation->outer = current;
     struct ledger *ledger = ledger_lock();
     ledger->open_calls++;
+    site->open_calls++;
     phase_enter(ledger, CALLING);
     if (site != ledger->sites) {
         phase_reach(ledger, &site->gap, site - ledger->sites);
@@ -44,6 +46,11 @@ void invocation_begin(struct invocation *invocation, struct place place, bool is
     }
     invocation_resume(invocation, site);
     invocation->is_deferred = is_deferred;
+}
+
+void invocation_has_items(struct invocation *invocation, struct items items) {
+    invocation->items = items;
+    mismatch_look_for(invocation->site, items);
 }
 
 void invocation_is_under_way(void) {
@@ -83,6 +90,8 @@ void invocation_end(struct invocation *invocation, enum outcome outcome) {
     site->sets_teams |= invocation->sets_teams;
     site->sets_threads |= invocation->sets_threads;
     ledger->open_calls--;
+    site->open_calls--;
+    ledger->message[0] = '\0';
     if (site->construct == TARGET) {
         ledger_work_starts();
         site->on_device += outcome == ON_DEVICE;

@@ -2,6 +2,7 @@
 #ifndef TRACE_INVOCATION_H
 #define TRACE_INVOCATION_H
 
+#include "tools/trace/record/items.h"
 #include "tools/trace/record/ledger.h"
 #include "tools/trace/record/repeats.h"
 
@@ -15,18 +16,10 @@ struct place {
     const char *source;  /* Clang's, a routine's name, or NULL */
 };
 
-/* A construct's list items, with the names that Clang passes where it has line tables. */
-struct named_clauses {
-    int64_t count;
-    const void *const *starts;
-    const int64_t *sizes;
-    const char *const *names;
-};
-
 struct invocation {
     struct site *site;
     struct invocation *outer;
-    struct named_clauses clauses;
+    struct items items;
     int64_t start, hash_ns, earlier_start_up_ns;
     bool is_deferred; /* its work may happen after it ends */
     bool opens_device;
@@ -38,6 +31,9 @@ struct invocation {
 };
 
 void invocation_begin(struct invocation *invocation, struct place place, bool is_deferred);
+
+/* Its list items, before the runtime sees them. */
+void invocation_has_items(struct invocation *invocation, struct items items);
 
 /* For work that is no call of its own, such as the end of a data region. */
 void invocation_resume(struct invocation *invocation, struct site *site);

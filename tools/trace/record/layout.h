@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 enum { MOST_SITES = 16384, MOST_KERNELS = 8192, MOST_MODULES = 256, MOST_EVENTS = 500000 };
-enum { MOST_ARRAYS = 8192, MOST_DEVICES = 32, CURVE_POINTS = 128 };
+enum { MOST_SUSPECTS = 8192, MOST_ARRAYS = 8192, MOST_DEVICES = 32, CURVE_POINTS = 128 };
 enum { SHORT_NAME_BYTES = 96, NAME_BYTES = 512, PATH_BYTES = 4096 };
 
 enum { FORK_KINDS = 3 };
@@ -58,7 +58,7 @@ struct site {
     int64_t address, module, offset; /* `offset` is the address as the module's file has it */
     char source[NAME_BYTES];         /* Clang's ";file;function;line;column;;", or a routine */
     int64_t calls, deferred, on_device, on_host, why_on_host, host_ns;
-    int64_t sets_teams, sets_threads;
+    int64_t open_calls, sets_teams, sets_threads;
     int64_t has_ompt, bytes_in, bytes_out, transfer_ns;                  /* of the program's data */
     int64_t copied_in, copied_out, copy_ns, pageable_bytes, pageable_ns; /* by CUPTI */
     int64_t sent_bytes, sending_ns; /* the host's time in the driver's copies to the device */
@@ -132,6 +132,58 @@ struct event {
     int64_t start, end, gpu, bytes;
 };
 
+/* The last list item that a runtime may have refused. Without `other_site`, it was absent. */
+struct mismatch {
+    int64_t site, call, bytes;
+    int64_t other_site, other_bytes,
+        offset; /* of the block that it overlaps, and its start there */
+    char name[SHORT_NAME_BYTES];
+};
+
+/* What follows is for the extra runs of `trace --check`. */
+
+enum sort {
+    OF_ARRAY, /* whatever one item of one construct maps */
+    OF_DECLARED,
+    OF_SECTION,        /* one that is longer than its allocation */
+    OF_STATIC_SECTION, /* the longest that an item had of static data */
+    OF_ARGUMENT,       /* a kernel's pointer to the host's memory */
+    OF_MEMBER,         /* such a pointer in an array or in private data */
+    OF_PRIVATE,
+    OF_VALUE /* a variable that is firstprivate by default */
+};
+
+enum probe {
+    SUPPLY_DEVICE = 1, /* with the host's changes, before each kernel */
+    SUPPLY_HOST = 2,   /* with the device's changes, after each kernel */
+    ALLOW_RESETS = 4,  /* take back what was supplied, if the host only sends it again */
+    UNDO_HOST = 8,     /* take back the host's changes, before each kernel */
+    POISON = 16,
+    POISON_GUARDS = 32,
+    TRAP = 64,
+    DECOY = 128
+};
+
+/* Something that may be at fault, and what was seen of it. Where is a site, or 0 for nowhere. */
+struct suspect {
+    int64_t key, sort, site, bytes;
+    int64_t allocated;      /* on the host, for a section or where a pointer leads */
+    int64_t offset;         /* of a section there or in its file, of an overrun, or of a member */
+    int64_t holder, target; /* the keys of a member's struct, and of what a pointer leads to */
+    int64_t sends, fetches, fetched_hash, unset_bytes, is_shared, was_reset;
+    /* The rest say where. */
+    int64_t first_kernel, last_kernel, overrun;
+    int64_t left_unset, fetched_unset;
+    int64_t lacked_change, idle_to;      /* a kernel, and a `to` that had copied nothing */
+    int64_t changed, idle_from, dropped; /* a kernel, such a `from`, and a release with no copy */
+    char name[SHORT_NAME_BYTES];
+};
+
+struct check_counts {
+    int64_t calls, has_heap, suspect_count, lost_suspects;
+    int64_t skipped_kernels, unguarded_blocks, unread_guards;
+};
+
 struct ledger {
     int64_t pid, rank, ranks, start, last, has_exited;
     int64_t work_start, work_end; /* the end of start-up, and the call of exit */
@@ -140,6 +192,9 @@ struct ledger {
     int64_t site_count, kernel_count, module_count, event_count, lost_events;
     int64_t array_count, lost_arrays;
     struct phases phases;
+    struct mismatch mismatch;
+    struct check_counts check;
+    char message[PATH_BYTES]; /* a runtime's, since a construct last ended */
     char host[NAME_BYTES];
     char cupti_problem[NAME_BYTES];
     char program[PATH_BYTES];
@@ -150,6 +205,7 @@ struct ledger {
     struct array arrays[MOST_ARRAYS];
     struct site sites[MOST_SITES];
     struct kernel kernels[MOST_KERNELS];
+    struct suspect suspects[MOST_SUSPECTS];
     struct event events[MOST_EVENTS];
 };
 

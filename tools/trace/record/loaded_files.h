@@ -13,6 +13,7 @@ struct file {
 
 bool file_holding(const void *address, struct file *file);
 bool is_in_same_file(const void *one, const void *other);
+bool is_code(const void *address);
 
 /* How often one was unloaded. After that, an address may belong to another. */
 uint64_t files_unloaded(void);

@@ -65,7 +65,7 @@ def fallbacks(regions: Sequence[Region]) -> Iterator[TraceFinding]:
 
 
 def no_offload(
-    program: Path, ledgers: Sequence[Ledger], coverage: Coverage
+    program: Path, ledgers: Sequence[Ledger], coverage: Coverage, *, has_crashed: bool
 ) -> Iterator[TraceFinding]:
     if coverage.ran_on_gpu or "no-offload" in coverage.unchecked:
         return
@@ -78,6 +78,9 @@ def no_offload(
     except OffbenchError:
         fix = "Give the executable to `offbench doctor`, on the node where it runs."
         yield TraceFinding("no-offload", said, fix, math.inf)
+        return
+    if has_crashed and not found.causes:
+        coverage.lacks("The program died before a kernel had ended.", "no-offload")
         return
     causes = " ".join(f"({each.verdict}) {each.cause}" for each in found.causes)
     where = "" if is_here else " in the file. Ask it on the node that ran the program"

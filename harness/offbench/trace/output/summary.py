@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from offbench.report.content import Block, Heading, Items, Paragraph, Table
 from offbench.trace.findings.finding import TraceFinding
+from offbench.trace.kinds import OF_CHECK
 from offbench.trace.records.division import PARTS, Division
 from offbench.trace.records.ledger import text
 from offbench.trace.records.memory import Holding
@@ -51,7 +52,9 @@ def document(report: TraceReport) -> Iterator[Block]:
     yield Heading("Findings" if report.findings else "No findings in what could be seen")
     for finding in report.findings[:_MOST_FINDINGS]:
         said = [(f"{finding.kind}:", finding.text), ("Fix:", finding.fix)]
-        yield Items("", [*said, ("Saves:", _saving(finding, report.time))])
+        if finding.kind not in ("crash", *OF_CHECK):
+            said.append(("Saves:", _saving(finding, report.time)))
+        yield Items("", said)
     yield from _rest(report.findings, _MOST_FINDINGS, "smaller finding")
     limits = list(report.coverage.limits)
     if unchecked := sorted(report.coverage.unchecked):

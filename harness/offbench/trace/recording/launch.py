@@ -15,6 +15,7 @@ from offbench.errors import OffbenchError, UsageError
 from offbench.toolchains import cuda
 
 INJECTION = "CUDA_INJECTION64_PATH"
+SETTING = "OFFBENCH_TUNE_"  # the start of the variables that tools/trace/tune/settings.c reads
 _PASSED_ON = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM}
 _PASSED_ON |= {signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM, signal.SIGXCPU}
 _FROM_TERMINAL = 0x80  # SI_KERNEL. A terminal signals the program as well as this process.
@@ -47,8 +48,8 @@ def require_outputs(program: Path, files: Mapping[str, Path | None]) -> None:
 
 
 @functools.cache
-def _library() -> Path:
-    return tracer.library()
+def _library(name: str = tracer.NAME) -> Path:
+    return tracer.library(name)
 
 
 def place_in_job() -> tuple[int, int]:
@@ -69,6 +70,12 @@ def preloading(folder: Path) -> dict[str, str]:
         "LD_PRELOAD": f"{_with_plain_path(_library(), folder)} {others}".strip(),
         "ASAN_OPTIONS": f"verify_asan_link_order=0:{os.environ.get('ASAN_OPTIONS', '')}",
     }
+
+
+def preloading_heap(folder: Path) -> str:
+    """LD_PRELOAD for the runs of a check."""
+    others = preloading(folder).get("LD_PRELOAD") or os.environ["LD_PRELOAD"]
+    return f"{_with_plain_path(_library(tracer.HEAP), folder)} {others}"
 
 
 def environment(folder: Path, *, events: bool, hashing: bool) -> dict[str, str]:

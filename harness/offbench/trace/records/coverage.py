@@ -9,7 +9,7 @@ from pathlib import Path
 
 from offbench.binaries import compilers, elf, images
 from offbench.toolchains import libraries
-from offbench.trace.kinds import GPU_ONLY, KINDS, NEED_HASHING
+from offbench.trace.kinds import GPU_ONLY, KINDS, NEED_HASHING, OF_CHECK
 from offbench.trace.recording import launch
 from offbench.trace.records.layout import Basis, Construct, RuntimeKind, Tracing
 from offbench.trace.records.ledger import Ledger, text
@@ -150,10 +150,11 @@ def _check_hooks(coverage: Coverage, ledger: Ledger) -> None:
         )
         if platform.machine() not in _SEES_FORKS:
             coverage.lacks(f"On {platform.machine()}, so does any other `target`.", "fallback")
-    if not all(map(ledger.sees_data_of, sites)):
+    if not all(ledger.sees_data_of(site) or site.open_calls for site in sites):
         coverage.lacks(
             "LLVM's runtime did not take the trace as its OMPT tool, so mapped data is not seen.",
             *_OF_COPIES,
+            *OF_CHECK,
             "growing-memory",
         )
     if ledger.head.deferred_gomp_calls:
@@ -182,6 +183,7 @@ def _check_hooks(coverage: Coverage, ledger: Ledger) -> None:
             "of mapped data are not seen.",
             "fallback",
             "growing-memory",
+            *OF_CHECK,
         )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 MOST_SITES, MOST_KERNELS, MOST_MODULES, MOST_EVENTS = 16384, 8192, 256, 500000
 MOST_ARRAYS, MOST_DEVICES, CURVE_POINTS, FORK_KINDS, PHASES = 8192, 32, 128, 3, 4
-SHORT_NAME_BYTES, NAME_BYTES, PATH_BYTES = 96, 512, 4096
+MOST_SUSPECTS, SHORT_NAME_BYTES, NAME_BYTES, PATH_BYTES = 8192, 96, 512, 4096
 
 _SHORT_NAME = ctypes.c_char * SHORT_NAME_BYTES
 _NAME, _PATH = ctypes.c_char * NAME_BYTES, ctypes.c_char * PATH_BYTES
@@ -44,6 +44,16 @@ class Phase(enum.IntEnum):
     HASHING, STARTING, CALLING, WAITING = range(PHASES)
 
 
+class Sort(enum.IntEnum):
+    OF_ARRAY, OF_DECLARED, OF_SECTION, OF_STATIC_SECTION = range(4)
+    OF_ARGUMENT, OF_MEMBER, OF_PRIVATE, OF_VALUE = range(4, 8)
+
+
+class Probe(enum.IntFlag):
+    SUPPLY_DEVICE, SUPPLY_HOST, ALLOW_RESETS, UNDO_HOST = 1, 2, 4, 8
+    POISON, POISON_GUARDS, TRAP, DECOY = 16, 32, 64, 128
+
+
 def _numbers(names: str) -> list[tuple[str, Any]]:
     return [(name, ctypes.c_int64) for name in names.split()]
 
@@ -68,7 +78,8 @@ class Site(ctypes.Structure):
     _fields_ = (
         *_numbers("construct runtime device address module offset"),
         ("source", _NAME),
-        *_numbers("calls deferred on_device on_host why_on_host host_ns sets_teams sets_threads"),
+        *_numbers("calls deferred on_device on_host why_on_host host_ns"),
+        *_numbers("open_calls sets_teams sets_threads"),
         *_numbers("has_ompt bytes_in bytes_out transfer_ns"),
         *_numbers("copied_in copied_out copy_ns pageable_bytes pageable_ns sent_bytes sending_ns"),
         *_numbers("repeats repeated_bytes returned_bytes echoed_bytes doubts doubted_bytes"),
@@ -129,6 +140,27 @@ class Event(ctypes.Structure):
     _fields_ = _numbers("kind subject lane start end gpu bytes")
 
 
+class Mismatch(ctypes.Structure):
+    _fields_ = (*_numbers("site call bytes other_site other_bytes offset"), ("name", _SHORT_NAME))
+
+
+class Suspect(ctypes.Structure):
+    _fields_ = (
+        *_numbers("key sort site bytes allocated offset holder target"),
+        *_numbers("sends fetches fetched_hash unset_bytes is_shared was_reset"),
+        *_numbers("first_kernel last_kernel overrun left_unset fetched_unset"),
+        *_numbers("lacked_change idle_to changed idle_from dropped"),
+        ("name", _SHORT_NAME),
+    )
+
+
+class CheckCounts(ctypes.Structure):
+    _fields_ = (
+        *_numbers("calls has_heap suspect_count lost_suspects"),
+        *_numbers("skipped_kernels unguarded_blocks unread_guards"),
+    )
+
+
 class Head(ctypes.Structure):
     """`struct ledger`, up to its lists."""
 
@@ -139,6 +171,9 @@ class Head(ctypes.Structure):
         *_numbers("site_count kernel_count module_count event_count lost_events"),
         *_numbers("array_count lost_arrays"),
         ("phases", Phases),
+        ("mismatch", Mismatch),
+        ("check", CheckCounts),
+        ("message", _PATH),
         ("host", _NAME),
         ("cupti_problem", _NAME),
         ("program", _PATH),
@@ -156,5 +191,6 @@ class LedgerFile(Head):
         ("arrays", Array * MOST_ARRAYS),
         ("sites", Site * MOST_SITES),
         ("kernels", Kernel * MOST_KERNELS),
+        ("suspects", Suspect * MOST_SUSPECTS),
         ("events", Event * MOST_EVENTS),
     )

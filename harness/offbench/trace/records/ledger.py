@@ -19,6 +19,7 @@ from offbench.trace.records.layout import (
     Phase,
     RuntimeKind,
     Site,
+    Suspect,
     Tracing,
 )
 
@@ -35,6 +36,7 @@ class Ledger:
     sites: list[Site]
     kernels: list[Kernel]
     arrays: list[Array]
+    suspects: list[Suspect]
 
     def events(self) -> Iterator[Event]:
         return _entries(self.path, Event, LedgerFile.events, self.head.event_count)
@@ -61,6 +63,12 @@ class Ledger:
     def has_finished(self) -> bool:
         """A runtime that meets an error calls exit from within a construct."""
         return bool(self.head.has_exited and self.head.open_calls <= 0)
+
+    @property
+    def open_site(self) -> int:
+        """The index of a construct that was under way at the end, or 0. A region's comes first."""
+        found = [index for index, site in enumerate(self.sites) if site.open_calls > 0]
+        return min(found, key=lambda at: self.sites[at].construct != Construct.TARGET, default=0)
 
     @cached_property
     def constructs(self) -> list[Site]:
@@ -116,8 +124,9 @@ def _read(path: Path) -> Ledger:
     sites = _entries(path, Site, LedgerFile.sites, head.site_count)
     kernels = _entries(path, Kernel, LedgerFile.kernels, head.kernel_count)
     arrays = _entries(path, Array, LedgerFile.arrays, head.array_count)
+    suspects = _entries(path, Suspect, LedgerFile.suspects, head.check.suspect_count)
     paths = [text(each.path) for each in modules]
-    return Ledger(path, head, paths, list(sites), list(kernels), list(arrays))
+    return Ledger(path, head, paths, list(sites), list(kernels), list(arrays), list(suspects))
 
 
 def read_all(folder: Path) -> list[Ledger]:

@@ -9,7 +9,16 @@ from typing import Any
 
 from offbench.binaries import cubins, kernel_names, parallelism, ptx
 from offbench.trace.records import host_runs, sources
-from offbench.trace.records.layout import NAME_BYTES, Array, Construct, Kernel, RuntimeKind, Site
+from offbench.trace.records.layout import (
+    NAME_BYTES,
+    Array,
+    Construct,
+    Kernel,
+    Mismatch,
+    RuntimeKind,
+    Site,
+    Suspect,
+)
 from offbench.trace.records.ledger import Ledger, text
 from offbench.trace.records.sources import Source
 
@@ -173,7 +182,7 @@ class Region:
         return sorted({site.device for site in used if site.device >= 0})
 
 
-def name_of(array: Array) -> str:
+def name_of(array: Array | Mismatch | Suspect) -> str:
     """As its clause has it, without the section. Empty where the runtime knows none."""
     return re.sub(r"(\[[^\[]*:.*\])+$", "", text(array.name))
 

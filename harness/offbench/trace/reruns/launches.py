@@ -15,6 +15,7 @@ from offbench.run import process
 from offbench.trace import report
 from offbench.trace.recording import folder, launch
 from offbench.trace.report import TraceReport
+from offbench.trace.reruns.workplace import Workplace
 
 
 @dataclass(frozen=True)
@@ -47,17 +48,35 @@ class Launcher:
         """`env` is added to our own."""
         if not traced:
             return self._run(words, {**os.environ, **env}, limit, cwd)
-        records = folder.create(words, None)
-        try:
-            tracing = launch.environment(records.path, events=False, hashing=False)
-            done = self._run(words, {**tracing, **env}, limit, cwd)
+        with self.recording(words, env, limit, cwd) as (done, records):
             if done.code != 0:
                 return done
             program = (cwd or Path()) / words[0] if "/" in words[0] else launch.program_of(words)
-            found = report.recorded(words, program, 0, done.seconds, records.path, hashing=False)
+            found = report.recorded(words, program, 0, done.seconds, records, hashing=False)
             return Launch(0, done.seconds, done.ending, found)
+
+    @contextlib.contextmanager
+    def recording(
+        self, words: Sequence[str], env: Mapping[str, str], limit: float | None, cwd: Path | None
+    ) -> Iterator[tuple[Launch, Path]]:
+        """A traced launch, with the folder of its records."""
+        records = folder.create(words, self.folder)
+        try:
+            tracing = launch.environment(records.path, events=False, hashing=False)
+            yield self._run(words, {**tracing, **env}, limit, cwd), records.path
         finally:
             records.remove()
+
+    def files(self, place: Workplace) -> dict[str, Path]:
+        """All that the last launch wrote, by the names that messages give them."""
+        files = {"its output": self.output, "its standard error": self.messages}
+        return files | {f"its file {name}": place.path / name for name in place.written()}
+
+    def hand_on_input(self) -> None:
+        """What a pipe gave to the launches becomes this process's standard input."""
+        if self._input == self.folder / "input":
+            with self._input.open("rb") as file:
+                os.dup2(file.fileno(), 0)
 
     def _run(
         self, words: Sequence[str], env: Mapping[str, str], limit: float | None, cwd: Path | None
@@ -120,12 +139,16 @@ def _end_of(path: Path) -> str:
 
 
 @contextlib.contextmanager
-def launcher(command: str, home: Path | None = None) -> Iterator[Launcher]:
+def launcher(command: str, home: Path) -> Iterator[Launcher]:
     if launch.place_in_job()[1] > 1:
         raise UsageError(f"put the launcher inside the command, and not in front of `{command}`.")
     process.interrupt_on_signals()
-    with tempfile.TemporaryDirectory(prefix=f".offbench-{command}-", dir=home) as own:
-        yield Launcher(Path(own).resolve())
+    try:
+        own = tempfile.TemporaryDirectory(prefix=".offbench-runs-", dir=home)
+    except OSError as error:
+        raise UsageError(f"can't write in {home}: {error.strerror}.") from error
+    with own:
+        yield Launcher(Path(own.name).resolve())
 
 
 def interleaved(sides: int, rounds: int) -> list[tuple[int, int]]:

@@ -7,6 +7,7 @@ table. Launches with no setting, one of them slowed, show which of its columns a
 import hashlib
 import math
 import re
+import signal
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ _NEAR_ZERO = (
     1e-6  # of a column's largest. Below that, a change counts as if of a number this large.
 )
 _MANY_DIGITS = 4  # No timing comes out the same to so many.
+_WILD_CODES = (None, -signal.SIGSEGV, -signal.SIGBUS)
 _SHOWN = 100  # characters of a line
 
 _STAMP = re.compile(r"\b\d\d?:\d\d:\d\d(\.\d+)?|\b\d{4}-\d\d-\d\dT?|\b0x[0-9a-f]{9,12}\b")
@@ -165,6 +167,15 @@ class Agreement:
             for column in columns
             for line in tables[key]
         )
+
+    def doubt(self, empty: Output | None) -> str:
+        """Why an agreement would prove nothing. `empty` is from a launch in which no kernel ran."""
+        if self.unsteady_file:
+            return f"{self.unsteady_file} differs from launch to launch by itself"
+        is_telling = empty and empty.code not in _WILD_CODES
+        if self.difference(empty) if empty and is_telling else self.may_have_results:
+            return ""
+        return "timings aside, its output and files show nothing that its kernels compute"
 
     def difference(self, other: Output) -> str:
         """The first, or nothing."""

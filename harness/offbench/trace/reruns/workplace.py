@@ -56,6 +56,13 @@ class Workplace:
         """A word or a variable of the command, as a trial gets it."""
         return text
 
+    def environment(self) -> dict[str, str]:
+        """The variables that a trial gets with other values. A library stays where it is."""
+        moved = {name: self.moved(value) for name, value in os.environ.items()}
+        return {
+            n: value for n, value in moved.items() if value != os.environ[n] and n != "LD_PRELOAD"
+        }
+
     def users_path(self, path: Path) -> Path:
         is_inside = path.is_relative_to(self.path)
         return self.original / path.relative_to(self.path) if is_inside else path
@@ -69,8 +76,10 @@ class ScratchCopy(Workplace):
 
     is_copy = True
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, otherwise: str = "") -> None:
+        """`otherwise` is what the user can do if the folder can't be copied."""
         super().__init__()
+        self._otherwise = otherwise
         self._source = self._listed()
         self.path = home / "root" / self.original.relative_to("/")
         self._is_fresh = False
@@ -94,9 +103,9 @@ class ScratchCopy(Workplace):
             size += status.st_size
             if size > MOST_BYTES or len(found) > MOST_FILES:
                 raise UsageError(
-                    f"trials run in a copy of {self.original}, which has over "
+                    f"the extra runs use a copy of {self.original}, which has over "
                     f"{bytes_text(MOST_BYTES)} or {MOST_FILES:,} files. Start from a smaller "
-                    "folder, or let them write in this one with --in-place."
+                    f"folder{self._otherwise}."
                 )
         return found
 
@@ -124,8 +133,8 @@ class ScratchCopy(Workplace):
                         self._copy(path, status)
                 except OSError as error:
                     raise UsageError(
-                        f"can't copy {path} to {self.path}: {error.strerror}. Set TMPDIR, start "
-                        "from another folder, or use --in-place."
+                        f"can't copy {path} to {self.path}: {error.strerror}. Set TMPDIR, or "
+                        f"start from another folder{self._otherwise}."
                     ) from None
         self._is_fresh = False
         super().prepare()
