@@ -23,7 +23,7 @@ _MODES = ("bare", "generic", "spmd", "generic-spmd")
 
 
 class CubinKernel(NamedTuple):
-    """`most_teams` is -1 or 1 for a region with no `teams`, and 0 for one that sets no number."""
+    """`most_teams` is 0 where `teams` sets no number, and -1 or 1 for a variable or no `teams`."""
 
     registers: int | None = None
     stack_bytes: int | None = None

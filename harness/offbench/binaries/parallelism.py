@@ -30,7 +30,8 @@ def _of_cubin(path: Path, kernel: str, found: CubinKernel) -> Levels:
     has_teams = found.most_teams not in (-1, 1)
     depths = _depths(path)
     if found.mode in ("spmd", "bare") or depths.get(kernel, 0) > has_teams:
-        return Levels(has_teams, True)
+        is_unsure = not has_teams and depths.get(kernel, 0) > 1  # `num_teams` may have a variable.
+        return Levels(None if is_unsure else has_teams, True)
     others = [name for name in depths if not name.startswith("__omp_offloading_")]
     is_serial = not found.has_barriers or (kernel in depths and not others)
     is_serial |= found.mode == "generic" and not others

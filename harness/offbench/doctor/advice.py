@@ -1,5 +1,6 @@
 """What to say of a kernel that leaves most of a GPU idle. `trace` says the same."""
 
+import re
 from typing import NamedTuple
 
 from offbench.binaries import directives
@@ -19,6 +20,11 @@ def of(levels: Levels, file: str | None, line: int | None, function: str) -> lis
         return _for_openacc(levels)
     loop = "parallel do" if directives.is_fortran(file, function) else "parallel for"
     words = directives.words_of(file, line)
+    if words and "num_teams" in words:
+        is_one = re.search(r"num_teams\s*\(\s*1\s*\)", directives.text_of(file, line))
+        levels = levels._replace(teams=not is_one)
+    if words and "thread_limit" in words and levels.lanes:  # GCC's form for a short kernel
+        levels = levels._replace(threads=None)
     found = []
     if levels.teams is False and levels.threads is False:
         fix = f"If it has a long loop, put `teams distribute {loop}` on that."

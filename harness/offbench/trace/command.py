@@ -9,7 +9,7 @@ from pathlib import Path
 from offbench.errors import DeviceUnavailableError, UsageError
 from offbench.trace.kinds import KINDS, NEED_HASHING, OF_CHECK
 
-SLOWDOWN = 2.5
+SLOWDOWN = 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -17,6 +17,7 @@ import support
 
 from offbench.trace import report
 from offbench.trace.check import session
+from offbench.trace.command import SLOWDOWN
 from offbench.trace.recording import folder, launch
 
 HERE = Path(__file__).parent
@@ -86,7 +87,7 @@ def result_of(words, env=None):
 
 def arrays_named(words):
     """As `trace --check` has them: by the check, and by a crash of the ordinary run."""
-    found = session.run(words, 2.5, None).findings
+    found = session.run(words, SLOWDOWN, None).findings
     records = folder.create(words, None)
     env = launch.environment(records.path, events=False, hashing=False)
     if code := result_of(words, env)[0]:

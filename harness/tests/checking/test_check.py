@@ -127,6 +127,19 @@ def test_a_silent_program_is_judged_by_what_it_fetches(check, tmp_path, clauses,
     assert unchecked(check(written(tmp_path, body), expect=code)) == open_kinds
 
 
+def test_a_lost_scalar_that_is_fetched_needs_no_source(check, tmp_path):
+    body = """#pragma omp target data map(to: sum)
+    {
+#pragma omp target
+    sum = 7;
+#pragma omp target update from(sum)
+    }
+    printf("%g\\n", sum);"""
+    traced.built(EMULATED, source := written(tmp_path, body))
+    source.unlink()
+    assert [each["array"] for each in faults(check(source, expect=1))] == ["sum"]
+
+
 def test_noise_is_no_fault(check, tmp_path):
     body = """#pragma omp target map(from: a[:1000])
     for (int i = 0; i < 1000; i++) a[i] = i;

@@ -20,6 +20,13 @@ void one_team(double *a, int n) {
     }
 }
 
+void chosen_teams(double *a, int n) {
+#pragma omp target teams distribute parallel for simd num_teams(n / 128) map(a[ : n])
+    for (int i = 0; i < n; i++) {
+        a[i] += 1;
+    }
+}
+
 #pragma omp declare target
 __attribute__((noinline)) static void row(double *a, int n) {
 #pragma omp parallel for simd

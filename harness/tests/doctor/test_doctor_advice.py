@@ -54,6 +54,7 @@ def test_what_each_region_uses(regions, config):
         "one_thread": ["one thread", *lane],
         "only_teams": ["one thread a team", *lane],
         "one_team": ["one team"],
+        "chosen_teams": [],
         "in_a_callee": [],
         "no_simd": lane,
         "with_stack": lane,

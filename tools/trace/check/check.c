@@ -181,7 +181,7 @@ static void find_reached(void) {
 
 static bool is_due(void) {
     struct ledger *ledger = ledger_lock();
-    const int64_t own_ns = ledger_time() - ledger->start - looking_ns;
+    const int64_t own_ns = ledger_time() - larger(ledger->work_start, ledger->start) - looking_ns;
     const bool has_time = (double)looking_ns <= plan_allowance() * (double)(own_ns + FREE_NS);
     const bool looks = has_time || call->site->calls <= FIRST_CALLS;
     ledger->check.skipped_kernels += !looks;

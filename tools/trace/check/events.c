@@ -145,6 +145,7 @@ static void follow(const struct checked_call *call, struct data_note *note, int6
             const uint64_t hash = hash_of(note->host, note->bytes);
             it->suspect->fetched_hash ^=
                 pointers_are_in(it) ? 0 : (int64_t)hash_step(hash, (uint64_t)it->suspect->fetches);
+            it->suspect->first_fetch = it->suspect->first_fetch ? it->suspect->first_fetch : site;
             unset_fetched(it, offset, note->bytes, site);
         } else if (it->is_new && it->is_poisoned) {
             send_again(it, offset, note->bytes);

@@ -141,6 +141,34 @@ void stale_before_kernel(struct mirror *mirror, int64_t site) {
     mirror->idle_to = 0;
 }
 
+/* As a rule the host has changed nothing and no word is an address, and all can be copied at once.
+ */
+static bool give_whole_part(const struct mirror *mirror, struct part part) {
+    const size_t count = part.end - part.first;
+    uint64_t has_short_word = 0;
+    for (size_t i = 0; i < count; i++) {
+        has_short_word |= part.words[i] >> 48 ? 0 : part.words[i] >> 32;
+    }
+    if (has_short_word || count < 3 || host_has_changed(mirror, part)) {
+        return false;
+    }
+    memcpy(mirror->base + part.first, part.words, count * WORD);
+    memcpy(mirror->host - (uintptr_t)mirror->host % WORD + (part.first + 1) * WORD, part.words + 1,
+           (count - 2) * WORD);
+    set_host_word(mirror, part.first, part.words[0]);
+    set_host_word(mirror, part.end - 1, part.words[count - 1]);
+    return true;
+}
+
+static bool give_word(const struct mirror *mirror, size_t index, uint64_t there) {
+    const uint64_t base = mirror->base[index], here = host_word(mirror, index);
+    if (there == base || (here != base && here != there) || is_address(mirror, there)) {
+        return false;
+    }
+    set_host_word(mirror, index, mirror->base[index] = there);
+    return here != there;
+}
+
 void stale_after_kernel(struct mirror *mirror, int64_t site) {
     if (!mirror->base || !(mirror->probes & SUPPLY_HOST)) {
         return;
@@ -151,13 +179,10 @@ void stale_after_kernel(struct mirror *mirror, int64_t site) {
             memcmp(part.words, mirror->base + part.first, (part.end - part.first) * WORD) == 0) {
             continue;
         }
-        for (size_t i = part.first; i < part.end; i++) {
-            const uint64_t there = part.words[i - part.first], base = mirror->base[i];
-            const uint64_t here = host_word(mirror, i);
-            if (there != base && (here == base || here == there) && !is_address(mirror, there)) {
-                set_host_word(mirror, i, mirror->base[i] = there);
-                has_news |= here != there;
-            }
+        const bool is_given = give_whole_part(mirror, part);
+        has_news |= is_given;
+        for (size_t i = part.first; !is_given && i < part.end; i++) {
+            has_news |= give_word(mirror, i, part.words[i - part.first]);
         }
     }
     mirror->missed_kernels = missed_kernels;

@@ -173,7 +173,7 @@ struct suspect {
     int64_t sends, fetches, fetched_hash, unset_bytes, is_shared, was_reset;
     /* The rest say where. */
     int64_t first_kernel, last_kernel, overrun;
-    int64_t left_unset, fetched_unset;
+    int64_t left_unset, fetched_unset, first_fetch;
     int64_t lacked_change, idle_to;      /* a kernel, and a `to` that had copied nothing */
     int64_t changed, idle_from, dropped; /* a kernel, such a `from`, and a release with no copy */
     char name[SHORT_NAME_BYTES];

@@ -50,7 +50,7 @@ void waiting_end(int64_t start, int64_t device, bool is_deferred) {
         }
     }
     if (settings->delay_ns) {
-        const int64_t now = ledger_time(), end = now + (now - start) + settings->delay_ns;
+        const int64_t now = ledger_time(), end = now + (now - start) / 2 + settings->delay_ns;
         while (ledger_time() < end) {
         }
     }

@@ -85,8 +85,9 @@ class Runner:
         (self._launcher.folder / "plan").write_text("".join(f"{line}\n" for line in lines))
         limit = None
         if self._first:
-            patience = 1 if "skip" in settings else _PATIENCE + 2 * allowance
-            limit = patience * (self._first.launch.seconds + 0.5) + _LEAST_PATIENCE_SECONDS
+            seconds = self._first.launch.seconds + 0.5
+            limit = (_PATIENCE + 2 * allowance) * seconds + _LEAST_PATIENCE_SECONDS
+            limit = seconds + 0.5 if "skip" in settings else limit  # It may never converge.
         env = self._env | {launch.SETTING + name.upper(): str(n) for name, n in settings.items()}
         self._place.prepare()
         with self._launcher.recording(self._words, env, limit, self._place.path) as (done, records):

@@ -23,9 +23,16 @@ _ASSIGNS = r"(?:[-+*/|&^]?=(?!=)|\+\+|--)"
 
 
 def lost(run: Run) -> Iterator[tuple[str, Region]]:
+    """Without the source, it counts if `update` fetches a mapped twin that no kernel can set."""
     for name, region in dict.fromkeys(_candidates(run)):
-        if (parts := _parts(region)) and _is_lost(name, *parts):
+        parts = _parts(region)
+        if _is_lost(name, *parts) if parts else name in _updated_in_vain(run):
             yield name, region
+
+
+def _updated_in_vain(run: Run) -> set[str]:
+    fetches = ((each.name, each.at("first_fetch")) for each in _unreached(run))
+    return {name for name, region in fetches if region and region.construct == "update"}
 
 
 def has_unread_source(run: Run) -> bool:

@@ -7,7 +7,7 @@ from offbench.trace.check.runs import Run, Runner
 from offbench.trace.records.layout import Probe
 from offbench.trace.reruns.outputs import Agreement
 
-_MOST_RUNS = 60
+_MOST_RUNS, _MOST_SURPRISES, _CALM_RUNS = 60, 3, 6
 
 
 class Alteration(NamedTuple):
@@ -30,12 +30,19 @@ class Search:
         self._references = [self.first]
         self.agreement = Agreement([self.first.output], None)
         self.watches_fetches = False  # for a program whose output shows nothing
-        self.is_noisy = False  # A difference came and went.
+        self._surprises = self._calm = 0  # differences that came and went, and runs since the last
         self._runs: dict[frozenset[Alteration], Run] = {frozenset(): self.first}
 
     def _add_reference(self, **settings: int) -> None:
-        self._references.append(self.runner.run({}, **settings))
+        self._references.append(run := self.runner.run({}, **settings))
+        is_surprise = len(self._references) > 2 and self._differs(run)
+        self._surprises += is_surprise
+        self._calm = 0 if is_surprise else self._calm + 1
         self.agreement = Agreement([each.output for each in self._references], None)
+
+    @property
+    def is_noisy(self) -> bool:
+        return self._surprises >= _MOST_SURPRISES
 
     @property
     def is_steady(self) -> bool:
@@ -72,13 +79,30 @@ class Search:
         left = list(every)
         while left and test(self.run(left)):
             found = self._fewest([], left, test)
-            self._add_reference()
-            if test(self.run(found)) and test(self.run(found, anew=True)):
+            if self._is_confirmed(found, test):
                 yield found
                 left = [each for each in left if each not in found]
-            elif test(self.run(left, anew=True)):
-                self.is_noisy = True
+            elif self.is_noisy:
                 return
+            else:
+                self.run(left, anew=True)
+
+    def _is_confirmed(self, found: list[Alteration], test: Test) -> bool:
+        """An output that still changes by itself proves nothing, but another ending does."""
+        self._add_reference()
+        once, again = self.run(found), self.run(found, anew=True)
+        if not (test(once) and test(again)):
+            self._surprises += 1
+            return False
+        self._surprises += self._said(once) != self._said(again)
+        if once.launch.code == again.launch.code != self.first.launch.code and self.is_steady:
+            return True
+        while 0 < self._surprises < _MOST_SURPRISES and self._calm < _CALM_RUNS:
+            self._add_reference()
+        return not self.is_noisy and test(once) and test(again)
+
+    def _said(self, run: Run) -> str:
+        return self.agreement.difference(run.output)
 
     def _fewest(
         self, context: list[Alteration], among: list[Alteration], test: Test

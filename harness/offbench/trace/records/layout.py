@@ -148,7 +148,7 @@ class Suspect(ctypes.Structure):
     _fields_ = (
         *_numbers("key sort site bytes allocated offset holder target"),
         *_numbers("sends fetches fetched_hash unset_bytes is_shared was_reset"),
-        *_numbers("first_kernel last_kernel overrun left_unset fetched_unset"),
+        *_numbers("first_kernel last_kernel overrun left_unset fetched_unset first_fetch"),
         *_numbers("lacked_change idle_to changed idle_from dropped"),
         ("name", _SHORT_NAME),
     )
