@@ -7,6 +7,7 @@
 #
 #   NAME_SOURCES += a.c   more sources, from anywhere; those in a variants/ folder are typed
 #   NAME_TYPED += b.c     more sources to compile twice, or the program's own that should be
+#   NAME_UNTYPED = yes    it has one type, so even its variants/ are compiled once
 #   NAME_APART += e.c     untyped kernels that, like those in variants/, may fail by themselves
 #   NAME_COMMON = c.c     the part of common/ to link, if not all of it
 #   NAME_PLAIN = yes      plain C: compiled without OpenMP and linked without its runtime
@@ -42,11 +43,12 @@ FOUND := $(filter $(ALL_SOURCES),$(wildcard $(PLACES:%=%/*/*)))
 FOLDERS := $(sort $(patsubst %/,%,$(dir $(FOUND))))
 ALL_PROGRAMS := $(sort $(notdir $(FOLDERS)))
 PROGRAM_RULES := $(wildcard $(FOLDERS:%=%/program.mk))
-COMMON := $(filter-out common/mpi/% common/fortran/%,$(wildcard common/*.c common/*/*.c))
+COMMON := $(filter-out common/mpi/% common/fortran/% common/solver/%, \
+    $(wildcard common/*.c common/*/*.c))
 PLAIN_COMMON := $(filter-out %/random.c, \
     $(wildcard common/base/*.c common/vendor/*.c common/output/printable.c))
 HAVE_MPI := $(if $(MPI_LIBS),yes)
-PER_PROGRAM := SOURCES TYPED APART COMMON PLAIN MPI MPI_SOURCES STRICT CFLAGS LDLIBS HELPERS
+PER_PROGRAM := SOURCES TYPED UNTYPED APART COMMON PLAIN MPI MPI_SOURCES STRICT CFLAGS LDLIBS HELPERS
 $(call forget,$(foreach name,$(ALL_PROGRAMS:%=%_) _,$(PER_PROGRAM:%=$(name)%)))
 include $(PROGRAM_RULES)
 
@@ -147,13 +149,14 @@ in_folder = $(if $(OWN),$(patsubst bench/$1/%,$(folder)/%,$2),$2)
 sources = $(sort $(own_sources) $(call language_sources,$(own_sources)) \
     $(if $($1_MPI),$(wildcard common/mpi/*.c)) \
     $(common_sources) $(call in_folder,$1,$($1_SOURCES) $($1_TYPED)))
-is_typed = $(or $(findstring /variants/,$2),$(filter $2,$(call in_folder,$1,$($1_TYPED))))
+is_typed = $(if $($1_UNTYPED),, \
+    $(or $(findstring /variants/,$2),$(filter $2,$(call in_folder,$1,$($1_TYPED)))))
 sees_mpi = $(and $($1_MPI),$(filter $(addsuffix /%,$(folder)) common/mpi/% $($1_MPI_SOURCES),$2))
 is_openacc = $(and $(OPENACC_FLAGS),$(filter openacc%,$(notdir $2)))
 kind = $(if $($1_PLAIN),plain,$(if $(is_openacc),acc,$(if $(sees_mpi),mpi,omp)))
 objects_of = $(foreach source,$2,$(addprefix \
     $(BUILD)/obj/$(call kind,$1,$(source))/$(call stem,$(source)), \
-    $(if $(call is_typed,$1,$(source)),.f32.o .f64.o,.o)))
+    $(if $(strip $(call is_typed,$1,$(source))),.f32.o .f64.o,.o)))
 objects = $(call objects_of,$1,$(sources))
 runtime_flags = $(if $($1_PLAIN),,$(omp_FLAGS) $(LINK_FLAGS))
 

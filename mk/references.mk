@@ -1,8 +1,9 @@
 # Builds the CUDA references into $(OUT)/liboffbench-cuda.so, which serves every config.
 # Set-up passes OUT, NVCC, ARCH and, where only some are wanted, PROGRAMS.
 #
-# Each bench/NAME/cuda/*.cu is compiled twice, with -DREAL_BITS=32 and 64. One that fails costs only
-# its own variants: set-up makes `objects`, and then `library` of those that there are.
+# Each bench/NAME/cuda/*.cu is compiled twice, with -DREAL_BITS=32 and 64, apart from a whole
+# application's solve.cu. One that fails costs only its own variants:
+# set-up makes `objects`, and then `library` of those that there are.
 
 MAKEFLAGS += --no-builtin-rules --no-builtin-variables
 .DELETE_ON_ERROR:
@@ -15,7 +16,9 @@ CODE := $(foreach n,$(NUMBERS),-gencode=arch=compute_$n,code=sm_$n) \
 FLAGS := -std=c++17 -O3 -I. $(CODE) -Wno-deprecated-gpu-targets -Xcompiler=-fPIC,-Wall \
     $(if $(filter 1,$(WERROR)),-Werror=all-warnings)
 
-typed = $(foreach bits,32 64,$(patsubst %.cu,$(OUT)/%.f$(bits).o,$(wildcard $(1:%=bench/%/cuda/*.cu))))
+sources = $(wildcard $(1:%=bench/%/cuda/*.cu))
+typed = $(patsubst %.cu,$(OUT)/%.o,$(filter %/solve.cu,$(sources))) \
+    $(foreach bits,32 64,$(patsubst %.cu,$(OUT)/%.f$(bits).o,$(filter-out %/solve.cu,$(sources))))
 SUPPORT := $(patsubst %.cu,$(OUT)/%.o,$(wildcard common/application/cuda/*.cu))
 EVERY := $(SUPPORT) $(call typed,*)
 

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "bench/mpi-exchange/pattern.h"
-#include "bench/mpi-exchange/transport.h"
 #include "bench/transfer/payload.h"
 #include "common/mpi/ranks.h"
+#include "common/mpi/transport.h"
 
 #define DEFAULT_SIZES "8B,4KiB,256KiB,16MiB"
 

@@ -5,10 +5,11 @@
 
 #include <stdint.h>
 
+#include "common/base/compiler.h"
 #include "common/base/element.h"
 
 /* Output number `index` of the SplitMix64 generator. It also derives one seed from another. */
-static inline uint64_t random_bits(uint64_t seed, uint64_t index) {
+ON_BOTH_SIDES uint64_t random_bits(uint64_t seed, uint64_t index) {
     uint64_t bits = seed + (index + 1) * 0x9e3779b97f4a7c15U;
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;

@@ -41,8 +41,9 @@ struct variant {
     const char *control;    /* where it is not the benchmark's; "" for none */
     bool unbound;           /* timed with the host free to move, as under --no-bind */
     enum variant_role role; /* one that is named plain, standard or tuned need not say so */
-    bool library; /* a reference that is a vendor's code, and shares no source with the others */
-    bool in_cuda; /* of an application: its kernel is in cuda/, as IN_CUDA declares */
+    bool library;   /* a reference that is a vendor's code, and shares no source with the others */
+    bool may_sleep; /* waits for a GPU as the runtime does unasked, and does not poll */
+    bool in_cuda;   /* of an application: its kernel is in cuda/, as IN_CUDA declares */
 };
 
 enum flag_role {
@@ -129,6 +130,7 @@ struct metric {
 
     /* Called after tear_down, if the case is ok. It may add to the row's note, or skip the row. */
     struct estimate (*read)(const struct bench_case *c, struct result *row);
+    bool is_late; /* that waits for the case's `device_time` */
 };
 
 /* Rows for that table, given a function that returns the bytes or operations of one launch. */

@@ -53,7 +53,9 @@ static bool set_up(struct bench_case *c) {
     if (ranks_have_stopped(c)) {
         return false;
     }
-    if (c->timings > 0 && !c->benchmark->may_sleep) {
+    if (c->variant->may_sleep) {
+        cuda_stop_polling(c->device.context);
+    } else if (c->timings > 0 && !c->benchmark->may_sleep) {
         cuda_poll_while_waiting(c->device.context);
     }
     case_call(c, c->benchmark->set_up);

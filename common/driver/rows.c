@@ -96,13 +96,25 @@ static void add_row(const struct bench_case *c, const struct metric *metric, str
     results_add(results, &row, metric->name, metric->unit, value);
 }
 
+static void add_rows(const struct bench_case *c, bool are_late, struct results *results) {
+    for (const struct metric *metric = case_metrics(c); metric->name; metric++) {
+        if (metric->is_late == are_late) {
+            add_row(c, metric, row_of(c, metric->timing), results);
+        }
+    }
+}
+
+void case_add_late_rows(const struct bench_case *c, struct results *results) {
+    if (!c->benchmark->report) {
+        add_rows(c, true, results);
+    }
+}
+
 struct result case_add_rows(const struct bench_case *c, struct results *results) {
     if (c->benchmark->report) {
         c->benchmark->report(c, row_of(c, 0), results);
     } else {
-        for (const struct metric *metric = case_metrics(c); metric->name; metric++) {
-            add_row(c, metric, row_of(c, metric->timing), results);
-        }
+        add_rows(c, false, results);
     }
     return row_of(c, 0);
 }

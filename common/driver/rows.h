@@ -10,4 +10,7 @@ struct result case_add_rows(const struct bench_case *c, struct results *results)
 /* Adds its row of device_us, and returns that outcome likewise. */
 struct result case_add_device_time(const struct bench_case *c, struct results *results);
 
+/* Those of the metrics that wait for it. */
+void case_add_late_rows(const struct bench_case *c, struct results *results);
+
 #endif

@@ -21,7 +21,8 @@ enum {
 struct line {
     const struct bench_case *c;
     const struct result *rows, *end;
-    const struct result *device_time; /* or NULL */
+    const struct result *late, *late_end; /* those that waited for `device_time` */
+    const struct result *device_time;     /* or NULL */
     const struct result *telling; /* the first row that failed, or else the one with most to say */
 };
 
@@ -46,15 +47,17 @@ static void weigh(struct line *line, const struct result *row) {
     }
 }
 
-/* The rows of device_us come after all others. */
+/* The rows of device_us come after all others, each with those that waited for it. */
 static struct lines lines_of(const struct bench_case *cases, size_t count,
                              const struct results *results) {
     const struct result *row = results->rows;
     struct line *lines = allocate(count, sizeof *lines);
     for (struct line *line = lines; line < lines + count; line++) {
-        *line = (struct line){cases++, row, row, NULL, row};
-        for (const struct metric *metric = case_metrics(line->c); metric->name; metric++, row++) {
-            weigh(line, row);
+        *line = (struct line){cases++, row, row, .telling = row};
+        for (const struct metric *metric = case_metrics(line->c); metric->name; metric++) {
+            if (!metric->is_late) {
+                weigh(line, row++);
+            }
         }
         line->end = row;
     }
@@ -63,6 +66,11 @@ static struct lines lines_of(const struct bench_case *cases, size_t count,
         if (line->c->device_time.status != UNJUDGED) {
             weigh(line, line->device_time = row++);
         }
+        line->late = row;
+        for (const struct metric *metric = case_metrics(line->c); metric->name; metric++) {
+            row += metric->is_late && row < results->rows + results->count;
+        }
+        line->late_end = row;
     }
     return (struct lines){lines, lines + count};
 }
@@ -152,7 +160,8 @@ static struct short_text value_in(const struct line *line, const struct metric *
     if (metric == &device_time_metric && line->device_time && line->device_time->status == OK) {
         return format_figure(line->device_time->estimate.median);
     }
-    for (const struct result *row = line->rows; row < line->end; row++) {
+    const struct result *end = metric->is_late ? line->late_end : line->end;
+    for (const struct result *row = metric->is_late ? line->late : line->rows; row < end; row++) {
         if (row->status == OK && strcmp(row->metric, metric->name) == 0) {
             return metric->kind == METRIC_READING ? format_short("%.2f", row->estimate.median)
                                                   : format_figure(row->estimate.median);

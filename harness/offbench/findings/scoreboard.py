@@ -6,7 +6,7 @@ from statistics import geometric_mean
 
 from offbench.analysis.cases import ALL_DEVICES, Place, grouped, representatives
 from offbench.analysis.programs import SCORED_ROLES, STANDARD, TUNED, Programs, declared_for
-from offbench.findings import Figure, by_place, select
+from offbench.findings import Figure, applications, by_place, select
 from offbench.findings.ranking import Ranking
 
 MEAN = "geometric mean"  # the `kernel` of a score that is over all kernels
@@ -59,6 +59,10 @@ def scores(
     """Of the rankings that are rates, on one GPU of each model and config. The means come last."""
     found = [f for f in select(measured, device_kind="gpu") if f.row.device != ALL_DEVICES]
     places = representatives(by_place(found))
-    rates = (replace(each, across_kinds=False) for each in rankings if each.higher_is_better)
+    whole = applications.names(measured)
+    of_kernels = (
+        each for each in rankings if not any(f.row.benchmark in whole for f in each.found)
+    )
+    rates = (replace(each, across_kinds=False) for each in of_kernels if each.higher_is_better)
     own = [score for ranking in rates for score in _kernel_scores(ranking, places, programs)]
     return sorted(own, key=lambda s: places.index(s.place)) + list(_means(own))

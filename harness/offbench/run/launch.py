@@ -58,7 +58,7 @@ def command(job: Job) -> Process | Obstacle:
             cause = ", which needs MPI" if job.ranks else ""
             return "skipped", f"{target.config} has not built {name}{cause}"
     words = [*(str(target.program(name)) for name in names), *job.arguments()]
-    env = _mpi_environment(job) if job.ranks else {}
+    env = _mpi_environment(job) if job.ranks else dict(queries.ALONE)
     if job.device_flag == HOST and "OMP_TARGET_OFFLOAD" not in os.environ:
         env |= queries.WITHOUT_GPUS  # under MANDATORY, a runtime with no device would abort
     launcher += entry.launcher_args if job.ranks else ()

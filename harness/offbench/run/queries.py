@@ -18,7 +18,9 @@ EXIT_USAGE = 2
 DESCRIBE_SECONDS = 20  # whatever hung a case may hang the question about it too
 # LLVM's runtime takes a second to open each GPU before main, whether or not it will use one.
 WITHOUT_GPUS = {"CUDA_VISIBLE_DEVICES": ""}
-_WITHOUT_DEVICES = WITHOUT_GPUS | {"OMP_TARGET_OFFLOAD": "DISABLED"}
+# Inside a step of srun, a whole application would take itself for one of that step's ranks.
+ALONE = {"OFFBENCH_ALONE": "1"}
+_WITHOUT_DEVICES = WITHOUT_GPUS | ALONE | {"OMP_TARGET_OFFLOAD": "DISABLED"}
 # Runtimes and launchers may print lines of their own around it.
 _OBJECT = re.compile(r"^\{$.*?^\}$", re.MULTILINE | re.DOTALL)
 _KEY_COLUMNS = ("benchmark", "variant", "type", "size", "params", "device")
@@ -78,7 +80,7 @@ def _description(record: dict[str, Any]) -> Description:
 @functools.cache
 def describe(*command: str, env: tuple[tuple[str, str], ...] | None = None) -> Description:
     """What the command would measure. It sees no device, unless it has an `env` of its own."""
-    added = _WITHOUT_DEVICES if env is None else dict(env)
+    added = _WITHOUT_DEVICES if env is None else ALONE | dict(env)
     query = Process([*command, "--describe"], added, DESCRIBE_SECONDS)
     if (found := _OBJECT.search(query.output())) and query.code == 0:
         with contextlib.suppress(ValueError, LookupError, TypeError):

@@ -3,13 +3,14 @@
 import argparse
 from pathlib import Path
 
-from offbench.analysis.projection import model
+from offbench.analysis.projection import model, slabs
 from offbench.analysis.sizes import dimensions, size_label
 from offbench.errors import UsageError
 from offbench.findings import figures
-from offbench.findings.projection import AS_IN_MPI_MATMUL, inputs_of
+from offbench.findings.projection import AS_IN_MPI_MATMUL, Inputs, inputs_of
 from offbench.report.content import Block, Items, Paragraph
 from offbench.report.sections import projection
+from offbench.scaling import applications
 from offbench.words import listed
 
 FIGURES = {
@@ -74,15 +75,25 @@ def main(args: argparse.Namespace) -> int:
     inputs = measured.given({name: value for name in FIGURES if (value := getattr(args, name))})
     # Where ranks shared a GPU, the table says what link they would need, so none has to be known.
     machine, missing = inputs.machine(), [] if inputs.no_link else inputs.link_lacks
-    if not machine or missing:
-        raise _refusal(missing if machine else ["gflops", *missing], args)
+    solves = applications.measured(found)
+    document = _of_summa(args, inputs, machine) if machine and not missing else []
+    if not document and (not solves or inputs.link_lacks):
+        raise _refusal(inputs.link_lacks if solves else ["gflops"] * (not machine) + missing, args)
+    if solves and inputs.link_lacks:
+        document.append(Paragraph(f"For {listed(solves)}, give --latency and --bandwidth."))
+    for name, (rate, launching) in () if inputs.link_lacks else solves.items():
+        link = slabs.Link(inputs.values["latency"] / 1e6, inputs.values["bandwidth"] * 1e9)
+        document += applications.document(name, rate, launching, link)
+    print("".join(terminal().render(document)).rstrip())
+    return 0
+
+
+def _of_summa(args: argparse.Namespace, inputs: Inputs, machine: model.Machine) -> list[Block]:
     size = size_label("x".join(map(str, args.size)))
     title = f"PROJECTION, not a measurement: SUMMA at {size} in {args.type}, from"
     table = projection.speeds_table if "bandwidth" in inputs.values else projection.links_table
-    document: list[Block] = [
+    return [
         Items(title, [("-", source) for source in projection.sources(inputs)]),
         table(args.size, args.type, machine),
         Paragraph(f"Verdict: {projection.verdict(args.size, args.type, inputs)}"),
     ]
-    print("".join(terminal().render(document)).rstrip())
-    return 0

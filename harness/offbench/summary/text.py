@@ -50,6 +50,7 @@ def _document(report: Report, *, in_full: bool) -> Iterator[Block]:
     yield Paragraph(outcome, title=" · ".join(report.circumstances))
     yield report.failures
     yield from scoreboard.tables(report.scores)
+    yield from report.applications
     points = [point for point in report.points if point.chapter not in detailed]
     points += report.lesser if in_full else []
     texts = (spaced(marked(point.lead, Tone.STRONG), point.text) for point in points)

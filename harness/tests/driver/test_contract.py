@@ -76,7 +76,13 @@ def test_the_references_have_that_role_and_only_they_are_libraries(name):
 def test_a_kernel_of_the_scoreboard_has_each_role(name):
     roles = {variant["name"]: variant["role"] for variant in described(name)["variants"]}
     if {"plain", "standard", "tuned"} & {*roles, *roles.values()}:
-        assert set(roles.values()) >= {"plain", "standard", "tuned", "reference"}
+        is_whole = "message_ms" in {metric["name"] for metric in described(name)["metrics"]}
+        assert set(roles.values()) >= {
+            "plain",
+            "standard",
+            "reference",
+            *["tuned"] * (not is_whole),
+        }
     if name == "matmul":  # the last two are not standard OpenMP, or may not be
         ladder = [roles[variant] for variant in ("collapse", "blocked", "openacc", "pipelined")]
         assert ladder == ["plain", "standard", "", ""]

@@ -34,7 +34,7 @@ def run(config, *groups, env=None):
     """Each group is a count of ranks and their command. A program's name becomes its path."""
     words = launcher(config).copy()
     for ranks, *command in groups:
-        built = ("mpi-matmul", "mpi-exchange", "bind-gpu")
+        built = ("mpi-matmul", "mpi-exchange", "bind-gpu", "cg", "lbm", "particles")
         paths = [support.program(config, word) if word in built else word for word in command]
         words += ["-n", ranks, *paths, ":"]
     return support.run(*words[:-1], env=ENV | (env or {}), timeout=60)

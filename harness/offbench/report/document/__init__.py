@@ -8,16 +8,18 @@ from typing import NamedTuple
 from offbench.analysis.cases import cases_with, failures
 from offbench.analysis.runs import Results
 from offbench.findings import Figure, figures
+from offbench.findings.applications import scores as application_scores
 from offbench.findings.scoreboard import Score, scores
 from offbench.report.content import (
     Advice,
     Display,
     Items,
+    Table,
     costliest,
     past_peak_warning,
     under_places,
 )
-from offbench.report.document import overview, questions, scoreboard, statuses
+from offbench.report.document import applications, overview, questions, scoreboard, statuses
 from offbench.report.document.chapters import Chapter, chapters_of
 from offbench.words import joined
 
@@ -46,6 +48,7 @@ class Report:
     notices: Sequence[str]  # impossible rates, throttling, and a change in a compiler's versions
     failures: Items
     scores: Sequence[Score]
+    applications: Sequence[Table]  # the scoreboard's second block
     points: Sequence[LeadFinding]  # the costliest first
     lesser: Sequence[LeadFinding]  # the advice that found no room among them
     answers: Sequence[questions.Answer]
@@ -129,6 +132,7 @@ def report_of(runs: Sequence[Results]) -> Report:
         ],
         failures=statuses.list_of_causes("Failed", failed),
         scores=scored,
+        applications=applications.tables(list(application_scores(found))),
         points=points,
         lesser=lesser + _ranked(changes[1:]),
         answers=questions.answers(rows, found, sections),

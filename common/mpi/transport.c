@@ -1,4 +1,4 @@
-#include "bench/mpi-exchange/transport.h"
+#include "common/mpi/transport.h"
 
 #include <ctype.h>
 #include <dlfcn.h>

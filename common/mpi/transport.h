@@ -1,6 +1,6 @@
 /* What the MPI library says of itself. Call these after MPI_Init. */
-#ifndef MPI_EXCHANGE_TRANSPORT_H
-#define MPI_EXCHANGE_TRANSPORT_H
+#ifndef COMMON_MPI_TRANSPORT_H
+#define COMMON_MPI_TRANSPORT_H
 
 #include "common/base/text.h"
 #include "common/device/device.h"
