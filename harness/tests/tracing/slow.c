@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { N = 1 << 19, SIDE = 512, STEPS = 12, ROWS = 4000, WIDTH = 24 };
+enum { N = 1 << 19, SIDE = 512, STEPS = 60, ROWS = 4000, WIDTH = 24 };
 
 static double *a, *b;
 

@@ -6,7 +6,7 @@ import traced
 from mpi import mpi_jobs
 from traced import CLANG, EMULATED, GCC, built, line_of
 
-ARRAY, STEPS = 8 << 19, 12  # As in slow.c.
+ARRAY, STEPS = 8 << 19, 60  # As in slow.c.
 PARTS = [f"{part}_seconds" for part in ("start_up", "kernel", "copy", "launch", "host")]
 OF_COPIES = {"repeated-transfer", "needless-transfer", "small-transfers"}
 

@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "tools/trace/hooks/originals.h"
+#include "tools/trace/record/routines.h"
 
 /* Before a data construct maps this. */
 void pinning_add(const struct routines *routines, int device, const void *address, size_t bytes);
