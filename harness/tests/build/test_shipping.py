@@ -68,7 +68,7 @@ def test_a_bundle_unpacks_with_tar_and_runs_with_no_checkout_or_compiler(toy, tm
     assert python_says(root, code, env=env) == [f"gcc-nvptx {root / 'results'}"]
     assert lines_of(sys.executable, "-S", root / "offbench", "--version")[0].startswith("offbench ")
     traced = support.run(sys.executable, "-S", root / "offbench", "trace", folder / "toy", env=env)
-    assert re.search(r"bits32 \S+ +target +1 ", traced.stderr), traced.stderr
+    assert re.search(r"bits32 \S+ +target +\S+% +1 ", traced.stderr), traced.stderr
 
 
 def test_an_installation_runs_with_no_checkout(toy, tmp_path):
@@ -156,5 +156,5 @@ def test_a_wheel_builds_its_programs_in_the_cache_and_knows_its_commit(toy, tmp_
     traced = support.run(
         sys.executable, "-m", "offbench", "trace", f"{folder}/toy", env=env, cwd=site
     )
-    assert re.search(r"bits32 \S+ +target +1 ", traced.stderr), traced.stderr
+    assert re.search(r"bits32 \S+ +target +\S+% +1 ", traced.stderr), traced.stderr
     assert any((site / "harness" / "offbench").rglob("*.html"))

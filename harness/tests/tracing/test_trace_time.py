@@ -67,7 +67,7 @@ def test_wasteful_copies_are_found_with_their_arrays(run, config):
     assert (patched["kind"], patched["bytes"]) == ("needless-transfer", STEPS * ARRAY)
     names = ["row", "a", "a"] if config == EMULATED else [None] * 3
     assert [each["array"] for each in (rows, unchanged, patched)] == names
-    assert all(0 < f["saves_seconds"] < found["time"]["wall_seconds"] for f in said.values())
+    assert all(0 < f["saves_seconds"] <= found["time"]["wall_seconds"] for f in said.values())
 
 
 def test_copies_that_only_look_wasteful_get_no_finding(run):

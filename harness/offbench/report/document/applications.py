@@ -5,46 +5,36 @@ from statistics import geometric_mean
 
 from offbench.analysis.cases import Place, grouped
 from offbench.findings.applications import ROLES, ApplicationScore
-from offbench.report.content import Table, Tone, marked
+from offbench.report.content import Table
 from offbench.report.document.scoreboard import column_names
-from offbench.report.sections.generic.tables import headings, side_by_side
+from offbench.report.sections.generic.tables import side_by_side
 from offbench.words import number, percent
 
 _KEY = "plain and standard are shares of CUDA's speed. × CPU is standard's speed over the host's."
-_PARTS = (*ROLES, "× CPU")
-_MOST_ACROSS = 2  # configs in 80 columns
+_HEADER = ("application", "build", *ROLES, "× CPU")
 
 
-def _across(cells: Sequence[str]) -> str:
-    return " ".join(cell.rjust(len(part)) for cell, part in zip(cells, _PARTS, strict=True))
-
-
-def _cell(own: Sequence[ApplicationScore]) -> str:
+def _cells(own: Sequence[ApplicationScore]) -> list[str]:
     """Geometric means, of what all of these have."""
 
     def mean(values: Sequence[float | None]) -> float | None:
-        return geometric_mean(filter(None, values)) if values and all(values) else None
+        return geometric_mean(filter(None, values)) if all(values) else None
 
     shares = (mean([each.shares.get(role) for each in own]) for role in ROLES)
     over_cpu = mean([each.over_cpu for each in own])
-    cells = (percent(share) if share else "-" for share in shares)
-    return _across([*cells, number(over_cpu) if over_cpu else "-"])
+    return [*(percent(s) if s else "-" for s in shares), number(over_cpu) if over_cpu else "-"]
 
 
 def _table(found: Sequence[ApplicationScore], device: str, places: Sequence[Place]) -> Table:
-    by_name = grouped((each for each in found if each.place in places), lambda each: each.name)
-    rows = [
-        [name, *(_cell([each for each in own if each.place == place]) for place in places)]
-        for name, own in by_name.items()
-    ]
-    if len(rows) > 1:
-        every = ([each for each in found if each.place == place] for place in places)
-        means = (_cell(own if len(own) == len(rows) else []) for own in every)
-        rows.append([marked(cell, Tone.STRONG) for cell in ("geometric mean", *means)])
-    header = ["application", *headings([(name, _across(_PARTS)) for name in column_names(places)])]
-    return Table(f"Whole applications, on {device}", header, rows, caption=_KEY, numeric=header[1:])
+    by_place, rows = grouped(found, lambda each: each.place), []
+    for place, build in zip(places, column_names(places), strict=True):
+        own = by_place[place]
+        rows += [[each.name, build, *_cells([each])] for each in own]
+        rows += [["geometric mean", build, *_cells(own)]] * (len(own) > 1)
+    title = f"Whole applications, on {device}"
+    return Table(title, _HEADER, rows, caption=_KEY, numeric=_HEADER[2:])
 
 
 def tables(found: Sequence[ApplicationScore]) -> list[Table]:
-    devices = side_by_side((each.figure for each in found), _MOST_ACROSS)
+    devices = side_by_side((each.figure for each in found), len(found))
     return [_table(found, device, places) for device, places in devices]

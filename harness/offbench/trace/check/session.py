@@ -123,8 +123,7 @@ class _Examination:
         self._search.watches_fetches = bool(self._search.agreement.doubt(empty.output))
         self._find_reads(overrun)
         self._find_stale_data()
-        if not (first.launch.code == 0 and (empty.launch.code or 0) > 0):  # Its own check passed.
-            self._find_lost_scalars()
+        self._find_lost_scalars(checks_itself=first.launch.code == 0 < (empty.launch.code or 0))
         self._note_what_is_open(self._search.agreement.doubt(empty.output))
 
     def _has_unified_memory(self) -> bool:
@@ -250,10 +249,17 @@ class _Examination:
         seen = suspects.with_key(run, key, "was_reset")
         return bool(seen and seen.it.was_reset)
 
-    def _find_lost_scalars(self) -> None:
+    def _find_lost_scalars(self, *, checks_itself: bool) -> None:
+        """No run can supply such a value, so none shows whether a self-check wants it."""
         for name, region in scalars.lost(self._first):
-            self.checked.add(faults.lost_scalar(name, region))
-        if scalars.has_unread_source(self._first):
+            if checks_itself:
+                said = (
+                    f"{region.place} sets its own copy of {name}, yet the program's check passes."
+                )
+                self.lacks(said, "stale-data")
+            else:
+                self.checked.add(faults.lost_scalar(name, region))
+        if not checks_itself and scalars.has_unread_source(self._first):
             said = "A scalar is fetched that no kernel can reach, and its source can't be read."
             self.lacks(said, "stale-data")
 
