@@ -130,7 +130,7 @@ struct metric {
 
     /* Called after tear_down, if the case is ok. It may add to the row's note, or skip the row. */
     struct estimate (*read)(const struct bench_case *c, struct result *row);
-    bool is_late; /* that waits for the case's `device_time` */
+    bool is_late; /* it needs the case's `device_time`, and has no row without that */
 };
 
 /* Rows for that table, given a function that returns the bytes or operations of one launch. */

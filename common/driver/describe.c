@@ -80,8 +80,10 @@ static void put_variants(const struct benchmark *benchmark) {
         printf(", \"metrics\": [");
         const struct metric *metrics = variant->metrics ? variant->metrics : benchmark->metrics;
         for (const struct metric *metric = metrics; metric->name; metric++) {
-            printf("%s", metric == metrics ? "" : ", ");
-            print_json_string(metric->name);
+            if (!metric->is_late) { /* Like device_us, it may have no row. */
+                printf("%s", metric == metrics ? "" : ", ");
+                print_json_string(metric->name);
+            }
         }
         printf("]}");
     }

@@ -64,8 +64,8 @@ static enum exit_code measure_all(const struct cases *cases, const struct option
         }
         if (c->device_time.status != UNJUDGED) {
             last = case_add_device_time(c, &results);
+            case_add_late_rows(c, &results);
         }
-        case_add_late_rows(c, &results);
     }
     if (results_want_table(&results) && done > 0 && !cases->items->benchmark->report) {
         summary_print(cases->items, done, &results);

@@ -65,12 +65,12 @@ static struct lines lines_of(const struct bench_case *cases, size_t count,
          line++) {
         if (line->c->device_time.status != UNJUDGED) {
             weigh(line, line->device_time = row++);
+            line->late = row;
+            for (const struct metric *metric = case_metrics(line->c); metric->name; metric++) {
+                row += metric->is_late;
+            }
+            line->late_end = row;
         }
-        line->late = row;
-        for (const struct metric *metric = case_metrics(line->c); metric->name; metric++) {
-            row += metric->is_late && row < results->rows + results->count;
-        }
-        line->late_end = row;
     }
     return (struct lines){lines, lines + count};
 }

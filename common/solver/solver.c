@@ -139,7 +139,7 @@ struct estimate solver_message_ms(const struct bench_case *c, struct result *row
 
 struct estimate solver_kernel_ms(const struct bench_case *c, struct result *row) {
     if (c->device_time.status != OK) {
-        result_set(row, SKIPPED, "only CUPTI, on an NVIDIA GPU, tells kernels from their launches");
+        result_set(row, SKIPPED, "the kernels' own time is not known");
     }
     return estimate_scaled(c->device_time.estimate, 1e3);
 }

@@ -162,3 +162,14 @@ def test_the_host_has_a_start_time_in_utc_and_nothing_of_a_gpu(posing_gpu):
     started = datetime.strptime(row["started"], "%Y-%m-%dT%H:%M:%S%z").timestamp()
     assert before <= started <= time.time()
     assert set(cells(row, STATE + RESOURCES)) == {""}
+
+
+def test_the_parts_of_an_applications_time_add_up_to_its_solve(posing_gpu):
+    args = ("particles", "--variant", "standard", "--size", 2000, "--teams", 1, "--threads", 1)
+    rows = posing_gpu(cupti="traces").rows(*args, "--repeat", 1)
+    values = {row["metric"]: float(row["value"]) for row in rows}
+    parts = [values[name] for name in ("kernel_ms", "launch_ms", "copy_ms", "message_ms")]
+    assert parts[0] == values["device_us"] / 1e3 > 0
+    assert sum(parts) == pytest.approx(2000 / 1e3 / values["rate"], rel=1e-4)
+    untraced = posing_gpu(cupti="traces").rows(*args, "--repeat", 1, "--no-device-time")
+    assert [row["metric"] for row in untraced] == ["rate", "copy_ms", "message_ms"]
