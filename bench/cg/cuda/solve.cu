@@ -1,4 +1,5 @@
-/* The two fused kernels. On one rank, all iterations are one graph, so that none waits for the host. */
+/* The two fused kernels. On one rank, all iterations are one graph, so that none waits for the
+ * host. */
 #include <cub/block/block_reduce.cuh>
 
 #include <algorithm>
@@ -16,12 +17,14 @@ static __device__ void add_to(double *total, double own) {
     }
 }
 
-static __global__ __launch_bounds__(THREADS) void direct(
-    struct system s, int it, const double *__restrict__ k, const double *__restrict__ z,
-    const double *__restrict__ old, double *__restrict__ p, double *__restrict__ q) {
+static __global__
+__launch_bounds__(THREADS) void direct(struct system s, int it, const double *__restrict__ k,
+                                       const double *__restrict__ z, const double *__restrict__ old,
+                                       double *__restrict__ p, double *__restrict__ q) {
     const double beta = it ? ratio(s.rz[it], s.rz[it - 1]) : 0;
     double sum = 0;
-    for (int i = s.plane + blockIdx.x * THREADS + threadIdx.x; i < s.end; i += gridDim.x * THREADS) {
+    for (int i = s.plane + blockIdx.x * THREADS + threadIdx.x; i < s.end;
+         i += gridDim.x * THREADS) {
         const double own = z[i] + beta * old[i], made = product(i, s.row, s.plane, k, z, beta, old);
         p[i] = own, q[i] = made;
         sum += own * made;
@@ -29,12 +32,14 @@ static __global__ __launch_bounds__(THREADS) void direct(
     add_to(s.pq + it, sum);
 }
 
-static __global__ __launch_bounds__(THREADS) void descend(
-    struct system s, int it, const double *__restrict__ d, const double *__restrict__ p,
-    const double *__restrict__ q, double *__restrict__ x, double *__restrict__ z) {
+static __global__
+__launch_bounds__(THREADS) void descend(struct system s, int it, const double *__restrict__ d,
+                                        const double *__restrict__ p, const double *__restrict__ q,
+                                        double *__restrict__ x, double *__restrict__ z) {
     const double alpha = ratio(s.rz[it], s.pq[it]);
     double sum = 0;
-    for (int i = s.plane + blockIdx.x * THREADS + threadIdx.x; i < s.end; i += gridDim.x * THREADS) {
+    for (int i = s.plane + blockIdx.x * THREADS + threadIdx.x; i < s.end;
+         i += gridDim.x * THREADS) {
         const double own = d[i], old = z[i], made = q[i], moved = x[i] + alpha * p[i];
         const double next = corrected(old, alpha, made, own);
         x[i] = moved, z[i] = next;
@@ -53,7 +58,8 @@ template <typename Kernel> static int blocks_for(Kernel kernel, int cells) {
 }
 
 static void iterate(struct system s, cudaStream_t stream, after_kernel *after, void *context) {
-    const int first = blocks_for(direct, s.end - s.plane), second = blocks_for(descend, s.end - s.plane);
+    const int first = blocks_for(direct, s.end - s.plane),
+              second = blocks_for(descend, s.end - s.plane);
     for (int it = 0; it < ITERATIONS; it++) {
         double *old = s.p[it % 2], *p = s.p[1 - it % 2];
         direct<<<first, THREADS, 0, stream>>>(s, it, s.conductivity, s.z, old, p, s.q);

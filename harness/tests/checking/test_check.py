@@ -224,6 +224,24 @@ def test_absent_data_is_named_behind_a_script(tmp_path):
     assert "8,000 bytes" in found.finding("crash")["text"]
 
 
+def test_a_process_that_became_another_program_did_not_die(check, tmp_path):
+    body = f'#pragma omp target\n;\nexecl("{traced.built(EMULATED, WRONG)}", "", "on_host", NULL);'
+    found = check(written(tmp_path, body, "#include <unistd.h>"), flags=(), expect=-signal.SIGABRT)
+    assert found.finding("crash")["file"] == str(WRONG)
+
+
+def test_a_pointer_that_is_unmapped_late_is_found_with_no_time_to_compare(check, tmp_path):
+    body = """#pragma omp target enter data map(to: a[:1000])
+    for (int step = 0; step < 100; step++) {
+#pragma omp target exit data map(delete: a[:1000]) if(step == 99)
+#pragma omp target map(sum)
+    sum += a[0] + 1;
+    }
+    printf("%g\\n", sum);"""
+    found = check(written(tmp_path, body), flags=("--check", "--slowdown", "1e-6", *GATE), expect=1)
+    assert [(each["kind"], each["array"]) for each in faults(found)] == [("unmapped-pointer", "a")]
+
+
 def test_a_failure_of_its_own_is_no_crash(check):
     assert "crash" not in check(WRONG, "unset", flags=()).kinds
     assert "crash" not in check(HERE / "wrong.f90", "none", config=GCC, flags=(), expect=2).kinds

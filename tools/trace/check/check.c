@@ -204,7 +204,7 @@ const char *const *check_before_kernel(void) {
         if (is_copied && item.is_implicit && item_name_length(item) && call->site->calls == 1) {
             suspect_at(call->site, OF_VALUE, i, item);
         }
-        if (kernel.is_looked_at) {
+        if (kernel.is_looked_at || item.kind == ITEM_POINTER) {
             pointers_in_argument(call, i, &kernel.replaced[i]);
         }
     }
@@ -232,7 +232,7 @@ void check_after_kernel(void) {
     guards_stop_watching();
     const int64_t start = ledger_time();
     struct mirror *it;
-    pointers_restore(kernel.reached);
+    pointers_restore(kernel.is_looked_at ? kernel.reached : NULL);
     for (it = kernel.reached; it; it = it->next) {
         if (kernel.is_looked_at || it->suspect->site == kernel.site) {
             guards_read(it);

@@ -179,7 +179,7 @@ class _Examination:
             for key, probes in found:
                 self._judge_read(run, key, probes)
         run = self._search.run(every)
-        if run.count("skipped_kernels") and any(suspects.of(run, Sort.OF_ARGUMENT, Sort.OF_MEMBER)):
+        if run.count("skipped_kernels") and any(suspects.of(run, Sort.OF_MEMBER)):
             self._lack_time(run, "unmapped-pointer")
         if self._first.count("unguarded_blocks") or self._first.count("unread_guards"):
             self.lacks("Some blocks had no guards, or theirs were not read.", "bad-section")

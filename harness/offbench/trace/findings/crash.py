@@ -45,7 +45,8 @@ def crashes(
     """A launcher kills the other ranks, so the one with a message or the first to stop is named."""
     number = -status if status < 0 else status - _BY_SIGNAL if status > _BY_SIGNAL else 0
     number = number if number in signal.valid_signals() else 0
-    dead = [each for each in ledgers if status and _has_died(each, number)]
+    latest = {(each.head.host, each.head.pid): each for each in ledgers}  # One may `exec` another.
+    dead = [each for each in latest.values() if status and _has_died(each, number)]
     if not dead:
         return
     ledger = min(dead, key=lambda each: (not _message(each), each.head.last))
@@ -55,7 +56,7 @@ def crashes(
     if region:
         where = f"in the {region.construct} construct at {region.place}"
         where += f", in its call {region.calls:,}" * (region.calls > 1 and len(ledgers) == 1)
-    who = ledger.name.capitalize() if len(ledgers) > 1 else "The program"
+    who = ledger.name.capitalize() if len(latest) > 1 else "The program"
     how = f", by signal {number} ({signal.strsignal(number)})" if number else ""
     message = _message(ledger)
     cause, fix = _mismatch(ledger, regions) or _cause(ledger, region, message, number)
@@ -67,7 +68,7 @@ def crashes(
 
 
 def _has_died(ledger: Ledger, number: int) -> bool:
-    """One that ends by `_exit` or `exec` has not exited either."""
+    """One that ends by `_exit` has not exited either."""
     if ledger.open_site:
         return True
     return bool(_TROUBLE.search(_message(ledger)) or (number and not ledger.head.has_exited))
@@ -108,6 +109,8 @@ def _cause(ledger: Ledger, region: Region | None, message: str, number: int) -> 
             return known
     if message:
         return "", f"`offbench doctor {text(ledger.head.program)}` checks the file and the node."
+    if ledger.head.has_exited:
+        return "It called `exit` there.", "Look above for what it printed."
     if number and number not in _FAULTS:
         return "It was stopped from outside, as by a user or a limit.", "Find what sent the signal."
     if region and number == signal.SIGABRT:
