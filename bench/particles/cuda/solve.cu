@@ -35,7 +35,8 @@ static __global__ __launch_bounds__(THREADS) void transport(const struct materia
 }
 
 extern "C" void particles_cuda_tuned_f64(const struct material *materials, uint64_t seed,
-                                         int64_t first, int64_t end, uint64_t *tallies, struct job *) {
+                                         int64_t first, int64_t end, uint64_t *tallies,
+                                         struct job *) {
     static_assert((int)TALLIES <= (int)THREADS, "a thread clears and adds one tally");
     int device = 0, multiprocessors = 1, each = 1;
     cudaGetDevice(&device);
