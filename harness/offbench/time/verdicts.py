@@ -90,10 +90,8 @@ class Verdicts:
         yield Paragraph(f"{tally}. Threshold {self.threshold * 100:g}%; a ratio above 1 is better.")
 
     def checks(self) -> Iterator[Check]:
+        """Leaving the device comes first, since it explains any slowdown."""
         base, other = self.base, self.other
-        for name in self.results:
-            if (result := self._telling(name)) and _GATE.fails(result):
-                yield Check(other.label, name, Outcome.FAILED, text.in_one_line(result))
         for name, share in other.on_host.items():
             if share > base.on_host.get(name, 0) * (1 + self.threshold):
                 said = f"{percent(share)} of its calls ran on the host"
@@ -103,6 +101,9 @@ class Verdicts:
             yield Check(
                 other.label, WHOLE, Outcome.FAILED, f"{kinds[1]}, where the base is {kinds[0]}"
             )
+        for name in self.results:
+            if (result := self._telling(name)) and _GATE.fails(result):
+                yield Check(other.label, name, Outcome.FAILED, text.in_one_line(result))
         for side in (side for side in (base, other) if any(each.gaps for each in side.samples)):
             yield Check(side.label, "regions", Outcome.NOT_SEEN, side.caution)
         if len(other.seconds) < 2:
