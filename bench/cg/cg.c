@@ -168,7 +168,7 @@ static void solve(struct bench_case *c) {
         ((cg_solve *)case_kernel(c))(s, job);
         return;
     }
-#define THERE(array) mapped_address((void *)(array), job->device)
+#define THERE(array) device_address((void *)(array), job->device)
     const struct system there = {
         s.row,      s.plane,    s.end,      THERE(s.conductivity),          THERE(s.d),
         THERE(s.x), THERE(s.z), THERE(s.q), {THERE(s.p[0]), THERE(s.p[1])}, THERE(s.rz),
@@ -179,10 +179,6 @@ static void solve(struct bench_case *c) {
     ((cuda_solve *)reference_kernel(c))(there, in_graph ? NULL : between_kernels, own);
     job_fetch(job, s.rz, ITERATIONS + 1);
     job_fetch(job, s.pq, ITERATIONS);
-}
-
-static void launch(struct bench_case *c) {
-    solver_launch(c, solve);
 }
 
 static double updates(const struct bench_case *c) {
@@ -270,16 +266,13 @@ static const struct benchmark cg = {
     .variants = variants,
     .metrics = metrics,
     .data_size = sizeof(struct cg),
-    .plan = solver_plan,
     .bytes_needed = bytes_needed,
     .set_up = set_up,
-    .poison = solver_poison,
     .prepare = prepare,
-    .launch = launch,
     .check = check,
     .tear_down = tear_down,
 };
 
 int main(int argc, char **argv) {
-    return job_main(&cg, argc, argv);
+    return solver_main(&cg, solve, argc, argv);
 }

@@ -112,7 +112,7 @@ static void solve(struct bench_case *c) {
               outer = (int)larger(cells - inner, inner);
     double *f[2];
     for (int i = 0; i < 2; i++) {
-        f[i] = in_cuda ? mapped_address(own->f[i], job->device) : own->f[i];
+        f[i] = in_cuda ? device_address(own->f[i], job->device) : own->f[i];
     }
     for (int step = 0; step < STEPS; step++) {
         const double *from = f[step % 2];
@@ -133,10 +133,6 @@ static void solve(struct bench_case *c) {
         }
         job_finish_halos(job);
     }
-}
-
-static void launch(struct bench_case *c) {
-    solver_launch(c, solve);
 }
 
 static double updates(const struct bench_case *c) {
@@ -217,16 +213,13 @@ static const struct benchmark lbm = {
     .variants = variants,
     .metrics = metrics,
     .data_size = sizeof(struct lbm),
-    .plan = solver_plan,
     .bytes_needed = bytes_needed,
     .set_up = set_up,
-    .poison = solver_poison,
     .prepare = prepare,
-    .launch = launch,
     .check = check,
     .tear_down = tear_down,
 };
 
 int main(int argc, char **argv) {
-    return job_main(&lbm, argc, argv);
+    return solver_main(&lbm, solve, argc, argv);
 }

@@ -76,9 +76,9 @@ static void solve(struct bench_case *c) {
     struct job *job = &own->solver.job;
     const int64_t first = own->solver.job.share.first, end = first + own->solver.job.share.count;
     if (c->variant->in_cuda) {
-        ((particles_run *)reference_kernel(c))(mapped_address(own->materials, job->device), c->seed,
+        ((particles_run *)reference_kernel(c))(device_address(own->materials, job->device), c->seed,
                                                first, end,
-                                               mapped_address(own->tallies, job->device), job);
+                                               device_address(own->tallies, job->device), job);
     } else {
         ((particles_run *)case_kernel(c))(own->materials, c->seed, first, end, own->tallies, job);
     }
@@ -87,10 +87,6 @@ static void solve(struct bench_case *c) {
         own->counts[i % TALLIES] += (double)own->tallies[i];
     }
     job_sum(job, own->counts, TALLIES);
-}
-
-static void launch(struct bench_case *c) {
-    solver_launch(c, solve);
 }
 
 static double histories(const struct bench_case *c) {
@@ -192,15 +188,12 @@ static const struct benchmark particles = {
     .variants = variants,
     .metrics = metrics,
     .data_size = sizeof(struct particles),
-    .plan = solver_plan,
     .set_up = set_up,
-    .poison = solver_poison,
     .prepare = prepare,
-    .launch = launch,
     .check = check,
     .tear_down = tear_down,
 };
 
 int main(int argc, char **argv) {
-    return job_main(&particles, argc, argv);
+    return solver_main(&particles, solve, argc, argv);
 }

@@ -21,10 +21,3 @@ void mapped_end(void *array, size_t bytes, int device) {
     USED_IN_CLAUSES char *start = array;
 #pragma omp target exit data device(device) map(release : start[ : bytes])
 }
-
-void *mapped_address(void *array, int device) {
-    char *address = NULL, *element = array;
-#pragma omp target data use_device_ptr(element) device(device)
-    address = element;
-    return address;
-}

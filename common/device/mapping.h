@@ -8,6 +8,5 @@ void mapped_begin(void *array, size_t bytes, int device); /* allocates, and copi
 void mapped_send(void *array, size_t bytes, int device);
 void mapped_fetch(void *array, size_t bytes, int device);
 void mapped_end(void *array, size_t bytes, int device); /* frees, and copies nothing */
-void *mapped_address(void *array, int device);          /* of an element that is mapped */
 
 #endif

@@ -123,8 +123,8 @@ static void take_halos(struct job *job, const struct halo *halos, int count) {
         struct halo *it = &job->halos[i];
         *it = halos[i];
         if (job->by_address) {
-            it->out = it->to == NO_RANK ? it->out : mapped_address(it->out, job->device);
-            it->in = it->from == NO_RANK ? it->in : mapped_address(it->in, job->device);
+            it->out = it->to == NO_RANK ? it->out : device_address(it->out, job->device);
+            it->in = it->from == NO_RANK ? it->in : device_address(it->in, job->device);
         } else if (it->to != NO_RANK) {
             job_fetch(job, it->out, it->count);
         }

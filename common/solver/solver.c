@@ -35,7 +35,7 @@ int64_t solver_total(const struct bench_case *c, int64_t given) {
     return given * (is_second(c, "--scaling", "strong", "weak") ? job_ranks() : 1);
 }
 
-bool solver_plan(struct bench_case *c) {
+static bool plan(struct bench_case *c) {
     is_by_address(c);
     return solver_total(c, 1) > 0;
 }
@@ -73,12 +73,14 @@ void solver_set_up(struct bench_case *c, int64_t given, bool is_ring, int64_t la
     }
 }
 
-void solver_poison(struct bench_case *c) {
+static void poison(struct bench_case *c) {
     struct job *job = &((struct solver *)c->data)->job;
     job->copy_seconds = job->message_seconds = job->solves = 0;
 }
 
-void solver_launch(struct bench_case *c, void (*solve)(struct bench_case *c)) {
+static solver_function *solve;
+
+static void launch(struct bench_case *c) {
     ((struct solver *)c->data)->job.solves++;
     if (!c->variant->in_cuda) {
         solve(c);
@@ -91,6 +93,16 @@ void solver_launch(struct bench_case *c, void (*solve)(struct bench_case *c)) {
     c->proof.recorded++; /* solver_conclude says where */
 }
 
+int solver_main(const struct benchmark *described, solver_function *solver, int argc, char **argv) {
+    static struct benchmark benchmark;
+    benchmark = *described;
+    benchmark.plan = plan;
+    benchmark.poison = poison;
+    benchmark.launch = launch;
+    solve = solver;
+    return job_main(&benchmark, argc, argv);
+}
+
 /* Ranks wait for each other, so their mean is what adds up to the solve's time. */
 void solver_conclude(struct bench_case *c, const void *result) {
     struct solver *own = c->data;
@@ -100,7 +112,7 @@ void solver_conclude(struct bench_case *c, const void *result) {
     own->copy_ms = seconds[0] * to_ms;
     own->message_ms = seconds[1] * to_ms;
     if (c->variant->in_cuda) {
-        c->proof = driver_proof(mapped_address((void *)result, c->device.number), &c->device);
+        c->proof = driver_proof(device_address((void *)result, c->device.number), &c->device);
     }
 }
 

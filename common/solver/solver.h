@@ -35,10 +35,12 @@ solver_reading solver_kernel_ms, solver_launch_ms, solver_copy_ms, solver_messag
 #define SOLVER_CUDA(what)                                                                          \
     {"cuda-tuned", what, .reference = "CUDA", .obstacle = obstacle_to_reference, .in_cuda = true}
 
-/* These stand in its `struct benchmark`, or are called by what does. */
-bool solver_plan(struct bench_case *c);
+/* Supplies the benchmark's `plan`, `poison` and `launch`. `solver` runs one solve, and is called in
+ * CUDA's context if the variant needs that. */
+typedef void solver_function(struct bench_case *c);
+int solver_main(const struct benchmark *described, solver_function *solver, int argc, char **argv);
+
 struct size solver_read_grid(const char *text, enum element type); /* n, m and k are x, y and z */
-void solver_poison(struct bench_case *c);
 
 /* How many things all ranks have together, where --size gives this many. */
 int64_t solver_total(const struct bench_case *c, int64_t given);
@@ -46,9 +48,6 @@ int64_t solver_total(const struct bench_case *c, int64_t given);
 /* Shares those out. `lanes` is the most threads that one of its kernels could use, for each thing.
  */
 void solver_set_up(struct bench_case *c, int64_t given, bool is_ring, int64_t lanes);
-
-/* Runs one solve, in CUDA's context if the variant needs that. */
-void solver_launch(struct bench_case *c, void (*solve)(struct bench_case *c));
 
 /* At the start of a check. `result` is a mapped array, which shows where CUDA's work was. */
 void solver_conclude(struct bench_case *c, const void *result);

@@ -6,6 +6,7 @@ import math
 import re
 from pathlib import Path
 
+from offbench import arguments
 from offbench.doctor.diagnosis import Diagnosis
 from offbench.errors import DeviceUnavailableError, UsageError
 
@@ -25,7 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--config", action="append", default=[], help="probe with only this config; repeatable"
     )
     parser.add_argument(
-        "--time-limit", type=_seconds, metavar="S", help="how long to wait for the driver"
+        "--time-limit",
+        type=arguments.number(lambda value: 0 < value < math.inf, "a positive number of seconds"),
+        metavar="S",
+        help="how long to wait for the driver",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
@@ -38,15 +42,6 @@ def _sm(text: str) -> int:
             "`nvidia-smi --query-gpu=compute_cap --format=csv` prints 9.0 for that"
         )
     return int(match[1])
-
-
-def _seconds(text: str) -> float:
-    try:
-        if 0 < float(text) < math.inf:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
 
 
 def main(args: argparse.Namespace) -> int:

@@ -13,6 +13,11 @@ _ITEMS_A_LINE = 10
 _Item = TypeVar("_Item")
 
 
+def console() -> Console:
+    """It prints any text as it is."""
+    return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
 def bar(console: Console) -> Progress:
     label = Column(ratio=1, no_wrap=True, overflow="ellipsis")
     return Progress(
@@ -31,13 +36,13 @@ def bar(console: Console) -> Progress:
 @contextlib.contextmanager
 def through(items: Sequence[_Item], label: str) -> Iterator[Iterator[_Item]]:
     """Gives the items, and counts each as done when the next is asked for."""
-    console = Console(stderr=True, markup=False, highlight=False)
+    log = console()
 
     def counted(progress: Progress) -> Iterator[_Item]:
         for done, item in enumerate(progress.track(items, description=label), 1):
             yield item
-            if not console.is_interactive and done % _ITEMS_A_LINE == 0:
-                console.print(f"[{done}/{len(items)}] {label}")
+            if not log.is_interactive and done % _ITEMS_A_LINE == 0:
+                log.print(f"[{done}/{len(items)}] {label}")
 
-    with bar(console) as progress:
+    with bar(log) as progress:
         yield counted(progress)

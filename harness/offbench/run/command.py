@@ -1,10 +1,10 @@
 """The command line of `offbench run`."""
 
 import argparse
-import contextlib
 from pathlib import Path
 from typing import Any
 
+from offbench import arguments
 from offbench.run.entry import MAX_LAUNCHES, MAX_SECONDS
 
 
@@ -14,13 +14,9 @@ def _launches(text: str) -> int:
     return int(text)
 
 
-def _seconds(text: str) -> float:
-    with contextlib.suppress(ValueError):
-        if 0 < float(text) <= MAX_SECONDS:
-            return float(text)
-    raise argparse.ArgumentTypeError(
-        f"{text!r} is not a number of seconds above 0, up to {MAX_SECONDS:,}"
-    )
+_seconds = arguments.number(
+    lambda value: 0 < value <= MAX_SECONDS, f"a number of seconds above 0, up to {MAX_SECONDS:,}"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from offbench import arguments
 from offbench.analysis.projection import model, slabs
 from offbench.analysis.sizes import dimensions, size_label
 from offbench.errors import UsageError
@@ -21,13 +22,7 @@ FIGURES = {
 }
 
 
-def _positive(text: str) -> float:
-    try:
-        if 1e-9 <= float(text) <= 1e12:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 1e-9 to 1e12")
+_positive = arguments.number(lambda value: 1e-9 <= value <= 1e12, "a number from 1e-9 to 1e12")
 
 
 def _shape(text: str) -> model.Shape:

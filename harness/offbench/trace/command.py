@@ -1,11 +1,11 @@
 """`offbench trace`."""
 
 import argparse
-import contextlib
 import sys
 import time
 from pathlib import Path
 
+from offbench import arguments
 from offbench.errors import DeviceUnavailableError, UsageError
 from offbench.trace.kinds import KINDS, NEED_HASHING, OF_CHECK
 
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--slowdown",
-        type=_slowdown,
+        type=arguments.number(lambda value: 0 < value < 1e7, "a positive number"),
         metavar="X",
         help=f"how long --check may compare data, over the program's time (default: {SLOWDOWN})",
     )
@@ -56,13 +56,6 @@ def _kinds(text: str) -> list[str]:
     for unknown in (kind for kind in kinds if kind not in KINDS):
         raise argparse.ArgumentTypeError(f"{unknown!r} is not one of {', '.join(KINDS)}")
     return kinds
-
-
-def _slowdown(text: str) -> float:
-    with contextlib.suppress(ValueError):
-        if 0 < float(text) < 1e7:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
 
 
 def main(args: argparse.Namespace) -> int:

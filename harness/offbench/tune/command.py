@@ -1,10 +1,9 @@
 """`offbench tune`."""
 
 import argparse
-import math
-from collections.abc import Callable
 from pathlib import Path
 
+from offbench import arguments
 from offbench.errors import UsageError
 
 DEFAULT_BUDGET = 600.0
@@ -15,13 +14,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "--budget",
-        type=_number(lambda value: 0 < value < 1e7, "a positive number of seconds"),
+        type=arguments.number(lambda value: 0 < value < 1e7, "a positive number of seconds"),
         metavar="SECONDS",
         help=f"the longest that all trials may take (default: {DEFAULT_BUDGET:g})",
     )
     add(
         "--tolerance",
-        type=_number(lambda value: 0 <= value < 1, "a fraction from 0 to under 1, such as 1e-4"),
+        type=arguments.number(
+            lambda value: 0 <= value < 1, "a fraction from 0 to under 1, such as 1e-4"
+        ),
         metavar="X",
         help="the relative change that a result may show (default: 1e-6; 0 for whole numbers)",
     )
@@ -35,19 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, metavar="SETTINGS", help="save the settings here, for --apply")
     add("--apply", type=Path, metavar="SETTINGS", help="run the command once, with these settings")
     add("words", nargs=argparse.REMAINDER, metavar="COMMAND", help="a program, script or launcher")
-
-
-def _number(is_valid: Callable[[float], bool], wanted: str) -> Callable[[str], float]:
-    def read(text: str) -> float:
-        try:
-            value = float(text)
-        except ValueError:
-            value = math.nan
-        if not is_valid(value):
-            raise argparse.ArgumentTypeError(f"{text!r} is not {wanted}")
-        return value
-
-    return read
 
 
 def main(args: argparse.Namespace) -> int:

@@ -11,8 +11,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-
 from offbench.errors import DeviceUnavailableError
 from offbench.output import progress
 from offbench.output.text import terminal, write
@@ -29,7 +27,7 @@ _OTHERWISE = ", or let them write in this one with --in-place"
 
 def run(words: Sequence[str], budget: float, args: argparse.Namespace) -> int:
     deadline = time.monotonic() + budget
-    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    console = progress.console()
 
     def tell(text: str) -> None:
         console.print(printable(text))

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rich.console import Console
-
 from offbench.binaries import elf, kernels
 from offbench.output import progress
 from offbench.trace.check import faults, scalars, suspects
@@ -63,7 +61,7 @@ def _constructs(ledgers: Sequence[Ledger]) -> set[tuple[str, int]]:
 
 def run(words: Sequence[str], slowdown: float, home: Path | None) -> Checked:
     """These runs come before the ordinary one, which may change the folder that they copy."""
-    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    console = progress.console()
     home = home or folder.home_for(words)
     with launches.launcher("trace --check", home) as launcher, progress.bar(console) as bar:
         task = bar.add_task("runs", total=None)

@@ -59,11 +59,12 @@ def crashes(
     who = ledger.name.capitalize() if len(latest) > 1 else "The program"
     how = f", by signal {number} ({signal.strsignal(number)})" if number else ""
     message = _message(ledger)
-    cause, fix = _mismatch(ledger, regions) or _cause(ledger, region, message, number)
+    mismatch = _mismatch(ledger, regions)
+    cause, fix = mismatch or _cause(ledger, region, message, number)
     if of_check is not None and fix == _ASK_CHECK:
         fix = "Mend the faults below." if of_check else "The check found no cause. Try a debugger."
     said = joined(f"{who} died {where}{how}.", message and f"The runtime said: `{message}`.", cause)
-    array = name_of(ledger.head.mismatch) if _mismatch(ledger, regions) else ""
+    array = name_of(ledger.head.mismatch) if mismatch else ""
     yield TraceFinding("crash", said, fix, math.inf, region or last, array=array or None)
 
 
