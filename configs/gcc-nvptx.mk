@@ -17,8 +17,8 @@ NVPTX = -foffload=nvptx-none -foffload-options=nvptx-none=-misa=$(ISA) \
 OPENMP_FLAGS = -fopenmp $(NVPTX)
 OPENACC_FLAGS = -fopenacc $(NVPTX) -Wno-unknown-pragmas
 
-# Lets `simd` lanes run inline PTX.
-override TOOLCHAIN_FLAGS += -DOFFBENCH_SIMD_PTX
+# Lets `simd` lanes run inline PTX, and says whether that has tensor cores.
+override TOOLCHAIN_FLAGS += -DOFFBENCH_SIMD_PTX $(if $(filter sm_80,$(ISA)),-DOFFBENCH_SIMD_MMA)
 
 # The table of kernels is read-only and holds addresses, which position-independent code warns of.
 # Array and user-defined reductions need the GPU's libatomic.

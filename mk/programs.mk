@@ -6,6 +6,7 @@
 # An optional program.mk there may set:
 #
 #   NAME_SOURCES += a.c   more sources, from anywhere; those in a variants/ folder are typed
+#   NAME_WITHOUT = f.c    sources of its folder to leave out
 #   NAME_TYPED += b.c     more sources to compile twice, or the program's own that should be
 #   NAME_UNTYPED = yes    it has one type, so even its variants/ are compiled once
 #   NAME_APART += e.c     untyped kernels that, like those in variants/, may fail by themselves
@@ -48,7 +49,8 @@ COMMON := $(filter-out common/mpi/% common/fortran/% common/solver/%, \
 PLAIN_COMMON := $(filter-out %/random.c, \
     $(wildcard common/base/*.c common/vendor/*.c common/output/printable.c))
 HAVE_MPI := $(if $(MPI_LIBS),yes)
-PER_PROGRAM := SOURCES TYPED UNTYPED APART COMMON PLAIN MPI MPI_SOURCES STRICT CFLAGS LDLIBS HELPERS
+PER_PROGRAM := SOURCES WITHOUT TYPED UNTYPED APART COMMON PLAIN MPI MPI_SOURCES STRICT CFLAGS \
+    LDLIBS HELPERS
 $(call forget,$(foreach name,$(ALL_PROGRAMS:%=%_) _,$(PER_PROGRAM:%=$(name)%)))
 include $(PROGRAM_RULES)
 
@@ -143,12 +145,16 @@ $(foreach kind,omp plain mpi acc,$(foreach pattern,$(ALL_SOURCES), \
 
 # --- Programs. Each function takes a program's name first. ---
 
+# GCC builds each standard*_gcc.c in place of the file without that suffix.
+FOR_GCC := $(wildcard bench/*/variants/standard*_gcc.c)
+FOR_OTHER_COMPILERS := $(if $(filter gcc,$(COMPILER_FAMILY)),$(FOR_GCC:%_gcc.c=%.c),$(FOR_GCC))
+
 common_sources = $(if $(filter undefined,$(origin $1_COMMON)),$(COMMON),$($1_COMMON))
 own_sources = $(filter $(ALL_SOURCES),$(wildcard $(folder:%=%/*) $(folder:%=%/variants/*)))
 in_folder = $(if $(OWN),$(patsubst bench/$1/%,$(folder)/%,$2),$2)
-sources = $(sort $(own_sources) $(call language_sources,$(own_sources)) \
-    $(if $($1_MPI),$(wildcard common/mpi/*.c)) \
-    $(common_sources) $(call in_folder,$1,$($1_SOURCES) $($1_TYPED)))
+sources = $(filter-out $(FOR_OTHER_COMPILERS) $($1_WITHOUT),$(sort $(own_sources) \
+    $(call language_sources,$(own_sources)) $(if $($1_MPI),$(wildcard common/mpi/*.c)) \
+    $(common_sources) $(call in_folder,$1,$($1_SOURCES) $($1_TYPED))))
 is_typed = $(if $($1_UNTYPED),, \
     $(or $(findstring /variants/,$2),$(filter $2,$(call in_folder,$1,$($1_TYPED)))))
 sees_mpi = $(and $($1_MPI),$(filter $(addsuffix /%,$(folder)) common/mpi/% $($1_MPI_SOURCES),$2))

@@ -1,4 +1,4 @@
-/* What every kernel of batched looks like, and the body of its plain loop. */
+/* What every kernel of batched looks like, and the loop body of `host` and `cuda`. */
 #ifndef BATCHED_KERNEL_H
 #define BATCHED_KERNEL_H
 

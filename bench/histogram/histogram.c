@@ -51,9 +51,10 @@ static const struct variant variants[] = {
     {"array-reduction", "private bins for each thread",
      .kernels = KERNELS(histogram_array_reduction)},
     {"standard", "private bins for each team", .kernels = KERNELS(histogram_standard)},
-    {"tuned", "the same in one bare kernel", PTX_KERNELS(histogram_tuned)},
+    {"tuned", "the same with 16-byte loads, in one launch", PTX_KERNELS(histogram_tuned)},
     {"cuda", "plain's loop in CUDA", IN_CUDA},
-    {"cub", "CUB: the mark for the others", IN_CUDA, .library = true},
+    {"cuda-tuned", "private bins for each block", IN_CUDA},
+    {"cub", "CUB", IN_CUDA, .library = true},
     {0},
 };
 
@@ -65,7 +66,7 @@ static const struct flag flags[] = {
 
 static const struct application histogram = {
     {.name = "histogram",
-     .purpose = "Times and checks a histogram of uniform and of skewed keys, beside CUB.",
+     .purpose = "Times and checks a histogram of uniform and of skewed keys, beside CUB and CUDA.",
      .default_sizes = "134217728",
      .default_cpu_sizes = "4194304",
      .size_help = "keys (default: 134217728; 4194304 on a CPU)",
@@ -73,7 +74,8 @@ static const struct application histogram = {
      .plan = plan,
      .variants = variants,
      .metrics = bandwidth_metrics,
-     .control = "cub"},
+     .control = "cuda-tuned",
+     .rival_control = "cub"},
     work,
     make,
     launch,

@@ -1,4 +1,4 @@
-/* What every kernel of nbody looks like, and the body of its plain loop. */
+/* What every kernel of nbody looks like, and the loop body of `host` and `cuda`. */
 #ifndef NBODY_KERNEL_H
 #define NBODY_KERNEL_H
 

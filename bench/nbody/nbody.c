@@ -84,9 +84,9 @@ static const struct variant variants[] = {
     {"host", "parallel for over the bodies", .on_host = true, .kernels = KERNELS(nbody_host)},
     {"plain", "a thread for each body", .kernels = KERNELS(nbody_plain)},
     {"standard", "tiles, and Newton's inverse root", .kernels = KERNELS(nbody_standard)},
-    {"tuned", "tiles in a bare kernel, and the hardware's inverse root", PTX_KERNELS(nbody_tuned)},
+    {"tuned", "four bodies a lane, and the hardware's inverse root", PTX_KERNELS(nbody_tuned)},
     {"cuda", "plain's loop in CUDA", IN_CUDA},
-    {"cuda-tuned", "tuned's tiles in CUDA: the mark for the others", IN_CUDA},
+    {"cuda-tuned", "tiles in shared memory, in CUDA: the mark for the others", IN_CUDA},
     {0},
 };
 

@@ -30,16 +30,6 @@ ON_BOTH_SIDES struct candidate no_candidate(void) {
 ON_BOTH_SIDES struct candidate better(struct candidate a, struct candidate b) {
     return b.value > a.value || (b.value == a.value && b.place < a.place) ? b : a;
 }
-
-/* By address, since Clang 21 reads a mapped struct that is passed by value from the stack. */
-ON_BOTH_SIDES void keep_better(struct candidate *kept, const struct candidate *other) {
-    const struct candidate a = {kept->value, kept->place}, b = {other->value, other->place};
-    *kept = better(a, b);
-}
-
-#define DECLARE_BEST_REDUCTION                                                                     \
-    PRAGMA(omp declare reduction(best : struct candidate : keep_better(&omp_out, &omp_in))         \
-               initializer(omp_priv = no_candidate()))
 #endif
 
 #endif

@@ -67,11 +67,12 @@ static const struct variant variants[] = {
     {"host", "parallel for, with reduction clauses", .on_host = true,
      .kernels = KERNELS(reduce_host)},
     {"plain", "a built-in, a user-defined or a nested reduction", .kernels = KERNELS(reduce_plain)},
-    {"standard", "many loads in flight, combined in team memory",
+    {"standard", "many loads in flight, and no reduction over the teams",
      .kernels = KERNELS(reduce_standard)},
-    {"tuned", "the same in one bare kernel", BARE_KERNELS(reduce_tuned)},
+    {"tuned", "16-byte loads, combined in warps, in one launch", PTX_KERNELS(reduce_tuned)},
     {"cuda", "plain's loops in CUDA", IN_CUDA},
-    {"cub", "CUB: the mark for the others", IN_CUDA, .library = true},
+    {"cuda-tuned", "16-byte loads, and a warp for each short row", IN_CUDA},
+    {"cub", "CUB", IN_CUDA, .library = true},
     {0},
 };
 
@@ -84,7 +85,7 @@ static const struct flag flags[] = {
 
 static const struct application reduce = {
     {.name = "reduce",
-     .purpose = "Times and checks a sum, an argmax and a sum for each row, beside CUB.",
+     .purpose = "Times and checks a sum, an argmax and a sum for each row, beside CUB and CUDA.",
      .default_sizes = "268435456",
      .default_cpu_sizes = "8388608",
      .size_help = "elements (default: 268435456; 8388608 on a CPU)",
@@ -92,7 +93,8 @@ static const struct application reduce = {
      .plan = plan,
      .variants = variants,
      .metrics = bandwidth_metrics,
-     .control = "cub"},
+     .control = "cub",
+     .rival_control = "cuda-tuned"},
     work,
     make,
     launch,

@@ -1,6 +1,7 @@
 /* scan: a prefix sum. */
 #include "bench/scan/kernel.h"
 #include "common/application/application.h"
+#include "common/device/resources.h"
 
 enum { MOST_ON_STACK = 1 << 20, MOST_ON_GPU_HEAP = 4 << 20 }; /* bytes */
 
@@ -28,6 +29,16 @@ static void launch(struct bench_case *c) {
                 own->output);
 }
 
+#define STANDARD_KERNEL(name, type)                                                                \
+    void name(int64_t n, const type *x, type *totals, type *sums, WHERE_TO_RUN)
+
+static void launch_standard(struct bench_case *c) {
+    const struct application_case *own = c->data;
+    void *totals = device_workspace(c->device.number, MOST_CHUNKS * sizeof(double));
+    CALL_KERNEL(STANDARD_KERNEL, c, part_of(own->part, c->size.n), own->problem->inputs[0], totals,
+                own->output);
+}
+
 /* Both compilers keep a copy of the whole array while they scan it. */
 static const char *obstacle_to_directive(const struct bench_case *c) {
     const double bytes = work(c).input_bytes;
@@ -52,13 +63,16 @@ static const char *obstacle_to_directive(const struct bench_case *c) {
 #define DIRECTIVE_KERNELS {0}
 #endif
 
-DECLARE_OPENMP_KERNELS(SCAN_KERNEL, scan)
+DECLARE_BOTH_TYPES(SCAN_KERNEL, scan_host)
+DECLARE_BOTH_TYPES(SCAN_KERNEL, scan_plain)
+DECLARE_BOTH_TYPES(STANDARD_KERNEL, scan_standard)
+DECLARE_BOTH_TYPES(SCAN_KERNEL, scan_tuned)
 
 static const struct variant variants[] = {
     {"host", "two parallel loops over chunks", .on_host = true, .kernels = KERNELS(scan_host)},
     {"plain", "the scan directive, which has one team at most", .kernels = DIRECTIVE_KERNELS,
      .obstacle = obstacle_to_directive},
-    {"standard", "sums the chunks, then scans each from its offset",
+    {"standard", "sums the chunks, then scans each from its offset", .launch = launch_standard,
      .kernels = KERNELS(scan_standard)},
     {"tuned", "warps scan in inline PTX; under Clang, in one pass", PTX_KERNELS(scan_tuned)},
     {"cuda", "one block in CUDA", IN_CUDA},

@@ -3,7 +3,7 @@
 #define SCAN_WARP_SCAN_H
 
 #include "bench/scan/kernel.h"
-#include "common/device/warp.h"
+#include "common/application/tuned.h"
 
 enum { WARP_VECTOR = WARP_LANES * VECTOR };
 
@@ -11,7 +11,7 @@ BEGIN_DECLARE_TARGET
 /* Unless they are `whole`, only `left` elements remain from where these two point. */
 ALWAYS_INLINE void load_lane(bool whole, int left, real vector[VECTOR], const real *x) {
     if (whole) {
-        load_vector(vector, x);
+        load_input(VECTOR, vector, x);
         return;
     }
     UNROLLED for (int e = 0; e < VECTOR; e++) {
@@ -34,7 +34,7 @@ ALWAYS_INLINE real scan_vector(bool whole, int left, real vector[VECTOR], real c
         }
     }
     if (whole) {
-        store_vector(sums, vector);
+        store_output(VECTOR, sums, vector);
     }
     return carry + value_of_lane(so_far, WARP_LANES - 1);
 }

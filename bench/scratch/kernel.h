@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "bench/matmul/kernel.h"
+#include "common/device/team_memory.h"
 
 /* C = A B, as in bench/matmul/kernel.h. Every variant does the same work for an element of C: it
  * stores `length` of the k products in the scratch array, sums the array, and goes on to the next

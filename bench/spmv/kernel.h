@@ -1,20 +1,16 @@
-/* What every kernel of spmv looks like, and the body of its plain loop. */
+/* What every kernel of spmv looks like, and the loop body of `host` and `cuda`. */
 #ifndef SPMV_KERNEL_H
 #define SPMV_KERNEL_H
 
 #include "common/application/kernel.h"
 
-/* The entries that a team takes at once: eight for each lane, or more for GCC's few warps. */
-enum { BLOCK_ENTRIES = TEAM_LANES * (COMPILER_IS_GCC ? 16 : 8) };
+/* `tuned`'s warps take this many entries at once: an odd number for each lane, which spreads the
+ * lanes over the banks of team memory, and more where the warps are few. */
+enum { BLOCK_ENTRIES = 32 * (FEW_WARPS ? 25 : 9), PART_ENTRIES = 2 * BLOCK_ENTRIES };
 
 /* Whole rows, or with no `rows` a part of one that is longer than a block. */
-struct block {
+struct __attribute__((aligned(16))) block {
     int32_t first_row, rows, first_entry, entries;
-    int32_t longest; /* of its rows */
-};
-
-struct long_row {
-    int32_t row, first_block, blocks;
 };
 
 /* Compressed sparse rows, at the device's addresses. As cuSPARSE analyses a matrix once, before any
@@ -23,20 +19,14 @@ struct csr {
     int64_t rows, columns, entries;
     const int32_t *starts, *indices; /* of each row's entries, and their columns */
     const void *values;
-    int64_t block_count, long_row_count;
+    int64_t block_count;
     const struct block *blocks;
-    const struct long_row *long_rows;
 };
 
 /* y = A x */
 #define SPMV_KERNEL(name, type) void name(const struct csr *a, const type *x, type *y, WHERE_TO_RUN)
 
 #ifdef REAL_BITS
-/* Names the arrays, since only a pointer of its own can be an is_device_ptr. */
-#define UNPACK_CSR(a)                                                                              \
-    const int32_t *starts = (a)->starts, *indices = (a)->indices;                                  \
-    const real *values = (const real *)(a)->values;
-
 BEGIN_DECLARE_TARGET
 ALWAYS_INLINE real multiply_row(const int32_t *starts, const int32_t *indices, const real *values,
                                 const real *x, int64_t row) {

@@ -16,17 +16,21 @@ struct matrix {
  * that it may take, in bytes. */
 struct matrix matrix_read(const char *path, double room);
 
-/* Square patterns with about ENTRIES_A_ROW entries in a row. */
-enum { ENTRIES_A_ROW = 27, MOST_MADE_ROWS = 1 << 26 /* so that an int32_t counts the entries */ };
+/* Square patterns. */
+enum pattern_kind { REGULAR, SKEWED, FINITE_ELEMENT, POWER_LAW };
+enum { MOST_MADE_ROWS = 1 << 26 };
 
 struct pattern {
     int64_t rows;
-    bool skewed;
+    enum pattern_kind kind;
     uint64_t seed;
-    int64_t side; /* of the regular one's grid */
+    int64_t side; /* of its grid, if it has one */
 };
 
-struct pattern pattern_new(int64_t rows, bool skewed, uint64_t seed);
+struct pattern pattern_new(int64_t rows, enum pattern_kind kind, uint64_t seed);
+
+/* The mean length of a row, or a little more. */
+int pattern_length(enum pattern_kind kind);
 
 /* Returns the row's length, and writes its columns unless `indices` is NULL. */
 int pattern_row(const struct pattern *pattern, int64_t row, int32_t *indices);

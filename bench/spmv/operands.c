@@ -17,9 +17,8 @@ struct work spmv_work(enum element type, double rows, double columns, double ent
 struct csr csr_of(const struct problem *problem) {
     void *const *inputs = problem->inputs;
     const int64_t *lengths = problem->lengths;
-    return (struct csr){problem->outputs, lengths[X],       lengths[VALUES], inputs[STARTS],
-                        inputs[INDICES],  inputs[VALUES],   lengths[BLOCKS], lengths[LONG_ROWS],
-                        inputs[BLOCKS],   inputs[LONG_ROWS]};
+    return (struct csr){problem->outputs, lengths[X],     lengths[VALUES], inputs[STARTS],
+                        inputs[INDICES],  inputs[VALUES], lengths[BLOCKS], inputs[BLOCKS]};
 }
 
 /* As many whole rows from `row` on as fit, which is none if that one is too long. */
@@ -28,39 +27,31 @@ static struct block block_from(const int32_t *starts, int64_t rows, int32_t row)
     for (; row < rows && block.rows < BLOCK_ENTRIES &&
            starts[row + 1] - block.first_entry <= BLOCK_ENTRIES;
          row++) {
-        const int32_t length = starts[row + 1] - starts[row];
         block.rows++;
-        block.entries += length;
-        block.longest = length > block.longest ? length : block.longest;
+        block.entries += starts[row + 1] - starts[row];
     }
     return block;
 }
 
-/* Counts the blocks and the long rows, and writes them where there is room for them yet. */
+/* Counts the blocks, and writes them where there is room for them yet. */
 static void divide_into_blocks(struct problem *problem) {
     const int32_t *starts = problem->inputs[STARTS];
     struct block *blocks = problem->inputs[BLOCKS];
-    struct long_row *long_rows = problem->inputs[LONG_ROWS];
-    int32_t count = 0, long_count = 0;
+    int32_t count = 0;
     for (int32_t row = 0; row < problem->outputs;) {
         const struct block whole = block_from(starts, problem->outputs, row);
         const int32_t length = starts[row + 1] - starts[row];
-        const int32_t parts = whole.rows ? 1 : (int32_t)divide_up(length, BLOCK_ENTRIES);
+        const int32_t parts = whole.rows ? 1 : (int32_t)divide_up(length, PART_ENTRIES);
         for (int32_t part = 0; blocks && part < parts; part++) {
-            const int32_t done = part * BLOCK_ENTRIES,
-                          entries = (int32_t)smaller(length - done, BLOCK_ENTRIES);
+            const int32_t done = part * PART_ENTRIES,
+                          entries = (int32_t)smaller(length - done, PART_ENTRIES);
             blocks[count + part] =
-                whole.rows ? whole : (struct block){row, 0, starts[row] + done, entries, entries};
-        }
-        if (long_rows && !whole.rows) {
-            long_rows[long_count] = (struct long_row){row, count, parts};
+                whole.rows ? whole : (struct block){row, 0, starts[row] + done, entries};
         }
         count += parts;
-        long_count += !whole.rows;
         row += whole.rows ? whole.rows : 1;
     }
     problem->lengths[BLOCKS] = count;
-    problem->lengths[LONG_ROWS] = long_count;
 }
 
 /* The errors of a row's sum add like a random walk. A product may also underflow. */
@@ -100,7 +91,6 @@ static double columns_with_entries(const struct problem *problem) {
 static void finish(const struct bench_case *c, struct problem *problem) {
     divide_into_blocks(problem);
     problem_input(problem, BLOCKS, problem->lengths[BLOCKS], sizeof(struct block));
-    problem_input(problem, LONG_ROWS, problem->lengths[LONG_ROWS], sizeof(struct long_row));
     divide_into_blocks(problem);
     expect_product(c->type, problem);
     problem->work = spmv_work(c->type, (double)problem->outputs, columns_with_entries(problem),

@@ -6,7 +6,7 @@
 #include "bench/spmv/matrix.h"
 #include "common/application/problem.h"
 
-enum { STARTS, INDICES, VALUES, X, BLOCKS, LONG_ROWS }; /* its inputs */
+enum { STARTS, INDICES, VALUES, X, BLOCKS }; /* its inputs */
 
 struct work spmv_work(enum element type, double rows, double columns, double entries);
 

@@ -19,8 +19,13 @@ static struct size read_size(const char *text, enum element type) {
     return size_of_rows(parse_count("--size", text, 1, MOST_MADE_ROWS));
 }
 
-static bool is_skewed(const struct bench_case *c) {
-    return case_choice(c, "--rows", (const char *const[]){"regular", "skewed", NULL}) == 1;
+static enum pattern_kind pattern_of(const struct bench_case *c) {
+    static const char *const names[] = {[REGULAR] = "regular",
+                                        [SKEWED] = "skewed",
+                                        [FINITE_ELEMENT] = "fem",
+                                        [POWER_LAW] = "power-law",
+                                        NULL};
+    return (enum pattern_kind)case_choice(c, "--rows", names);
 }
 
 /* A file gives one case in place of the patterns', under its name. */
@@ -48,7 +53,7 @@ static bool plan_for_file(struct bench_case *c, const char *path) {
 }
 
 static bool plan(struct bench_case *c) {
-    is_skewed(c);
+    pattern_of(c);
     return !case_flag(c, "--matrix") || plan_for_file(c, case_flag(c, "--matrix"));
 }
 
@@ -56,14 +61,16 @@ static struct work work(const struct bench_case *c) {
     const double rows = (double)c->size.n;
     return from_file.starts ? spmv_work(c->type, rows, (double)from_file.columns,
                                         from_file.starts[from_file.rows])
-                            : spmv_work(c->type, rows, rows, ENTRIES_A_ROW * rows);
+                            : spmv_work(c->type, rows, rows, pattern_length(pattern_of(c)) * rows);
 }
 
 static void make(struct bench_case *c, struct problem *problem) {
     if (from_file.starts) {
         operands_from_matrix(c, &from_file, problem);
+    } else if (c->size.n * pattern_length(pattern_of(c)) > INT32_MAX) {
+        case_stop(c, SKIPPED, "it would have more than 2^31 entries");
     } else {
-        const struct pattern pattern = pattern_new(c->size.n, is_skewed(c), c->seed);
+        const struct pattern pattern = pattern_new(c->size.n, pattern_of(c), c->seed);
         operands_from_pattern(c, &pattern, problem);
     }
 }
@@ -73,8 +80,18 @@ static void launch(struct bench_case *c) {
     struct csr a = csr_of(own->problem);
     a.rows = part_of(own->part, a.rows);
     a.block_count = part_of(own->part, a.block_count);
-    a.long_row_count = own->part < 1 ? 0 : a.long_row_count;
     CALL_KERNEL(SPMV_KERNEL, c, &a, own->problem->inputs[X], own->output);
+}
+
+#define ARRAYS_KERNEL(name, type)                                                                  \
+    void name(int64_t rows, const int32_t *starts, const int32_t *indices, const type *values,     \
+              const type *x, type *y, WHERE_TO_RUN)
+
+static void launch_on_arrays(struct bench_case *c) {
+    const struct application_case *own = c->data;
+    const struct csr a = csr_of(own->problem);
+    CALL_KERNEL(ARRAYS_KERNEL, c, part_of(own->part, a.rows), a.starts, a.indices, a.values,
+                own->problem->inputs[X], own->output);
 }
 
 static void launch_cusparse(struct bench_case *c) {
@@ -90,39 +107,45 @@ static void tear_down(struct bench_case *c) {
     }
 }
 
-DECLARE_OPENMP_KERNELS(SPMV_KERNEL, spmv)
+DECLARE_BOTH_TYPES(SPMV_KERNEL, spmv_host)
+DECLARE_BOTH_TYPES(ARRAYS_KERNEL, spmv_plain)
+DECLARE_BOTH_TYPES(ARRAYS_KERNEL, spmv_standard)
+DECLARE_BOTH_TYPES(SPMV_KERNEL, spmv_tuned)
 
 static const struct variant variants[] = {
     {"host", "parallel for over the rows", .on_host = true, .kernels = KERNELS(spmv_host)},
-    {"plain", "a thread for each row", .kernels = KERNELS(spmv_plain)},
-    {"standard", "a team for each block of entries", .kernels = KERNELS(spmv_standard)},
-    {"tuned", "the same in a bare kernel", BARE_KERNELS(spmv_tuned)},
+    {"plain", "a thread for each row", .launch = launch_on_arrays, .kernels = KERNELS(spmv_plain)},
+    {"standard", "a team multiplies its rows' entries in order", .launch = launch_on_arrays,
+     .kernels = KERNELS(spmv_standard)},
+    {"tuned", "a warp for each block of entries", PTX_KERNELS(spmv_tuned)},
     {"cuda", "plain's loop in CUDA", IN_CUDA},
-    {"cusparse", "cuSPARSE: the mark for the others", .launch = launch_cusparse,
-     .reference = "CUDA", .library = true, .obstacle = obstacle_to_cusparse},
+    {"cuda-tuned", "a few lanes for each row", IN_CUDA},
+    {"cusparse", "cuSPARSE", .launch = launch_cusparse, .reference = "CUDA", .library = true,
+     .obstacle = obstacle_to_cusparse},
     {0},
 };
 
 static const struct flag flags[] = {
-    {"--rows", "LIST", "regular or skewed (default: both)", .usual = "regular,skewed",
-     .role = FLAG_SWEPT},
+    {"--rows", "LIST", "regular, skewed, fem or power-law (default: all four)",
+     .usual = "regular,skewed,fem,power-law", .role = FLAG_SWEPT},
     {"--matrix", "FILE", "a Matrix Market file, in place of --size and --rows"},
     {0},
 };
 
 static const struct application spmv = {
     {.name = "spmv",
-     .purpose = "Times and checks a sparse matrix times a vector, beside cuSPARSE.",
+     .purpose = "Times and checks a sparse matrix times a vector, beside cuSPARSE and CUDA.",
      .default_sizes = "4194304",
      .default_cpu_sizes = "262144",
-     .size_help = "rows, with about 27 entries each (default: 4194304; 262144 on a CPU)",
+     .size_help = "rows (default: 4194304; 262144 on a CPU)",
      .read_size = read_size,
      .flags = flags,
      .plan = plan,
      .tear_down = tear_down,
      .variants = variants,
      .metrics = bandwidth_metrics,
-     .control = "cusparse"},
+     .control = "cusparse",
+     .rival_control = "cuda-tuned"},
     work,
     make,
     launch,

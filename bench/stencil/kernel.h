@@ -1,4 +1,4 @@
-/* What every kernel of stencil looks like, and the body of its plain loop. */
+/* What every kernel of stencil looks like, and the loop body of `host` and `cuda`. */
 #ifndef STENCIL_KERNEL_H
 #define STENCIL_KERNEL_H
 

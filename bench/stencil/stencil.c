@@ -60,10 +60,10 @@ DECLARE_OPENMP_KERNELS(STENCIL_KERNEL, stencil)
 static const struct variant variants[] = {
     {"host", "parallel for over the rows", .on_host = true, .kernels = KERNELS(stencil_host)},
     {"plain", "the three loops under collapse(3)", .kernels = KERNELS(stencil_plain)},
-    {"standard", "each lane marches along z", .kernels = KERNELS(stencil_standard)},
-    {"tuned", "that march in a bare kernel", BARE_KERNELS(stencil_tuned)},
+    {"standard", "a thread takes a block of rows and planes", .kernels = KERNELS(stencil_standard)},
+    {"tuned", "such blocks, with loads of up to 16 bytes", PTX_KERNELS(stencil_tuned)},
     {"cuda", "plain's loop in CUDA", IN_CUDA},
-    {"cuda-tuned", "the march in CUDA: the mark for the others", IN_CUDA},
+    {"cuda-tuned", "short marches in CUDA: the mark for the others", IN_CUDA},
     {0},
 };
 

@@ -25,11 +25,11 @@ static double flops(const struct bench_case *c) {
 const struct metric bandwidth_metrics[] = {METRIC_GBPS(bytes_moved), {0}};
 const struct metric arithmetic_metrics[] = {METRIC_GFLOPS(flops), {0}};
 
-const char *obstacle_to_bare_kernels(const struct bench_case *c) {
-    if (!HAS_BARE_KERNELS) {
-        return "needs Clang's bare kernels for NVIDIA GPUs: here `standard` is the best";
+const char *obstacle_to_tuned(const struct bench_case *c) {
+    if (!HAS_PTX_KERNELS) {
+        return "needs config clang-nvptx or gcc-nvptx: here `standard` is the best";
     }
-    return getenv("OMP_NUM_TEAMS")
+    return HAS_BARE_KERNELS && getenv("OMP_NUM_TEAMS")
                ? "needs a team for each piece of work, which OMP_NUM_TEAMS limits"
                : obstacle_unless_nvidia(c);
 }

@@ -57,19 +57,13 @@ static inline int64_t part_of(double part, int64_t count) {
 
 /* For a variant's row, after its name and summary. */
 #define IN_CUDA .reference = "CUDA", .obstacle = obstacle_to_reference, .in_cuda = true
-#if HAS_BARE_KERNELS
-#define BARE_KERNELS(name) .kernels = KERNELS(name), .obstacle = obstacle_to_bare_kernels
+#if HAS_PTX_KERNELS
+#define PTX_KERNELS(name) .kernels = KERNELS(name), .obstacle = obstacle_to_tuned
 #else
-#define BARE_KERNELS(name) .obstacle = obstacle_to_bare_kernels
+#define PTX_KERNELS(name) .obstacle = obstacle_to_tuned
 #endif
 
-#if HAS_SIMD_PTX /* for a `tuned` that GCC has too */
-#define PTX_KERNELS(name) .kernels = KERNELS(name), .obstacle = obstacle_unless_nvidia
-#else
-#define PTX_KERNELS(name) BARE_KERNELS(name)
-#endif
-
-const char *obstacle_to_bare_kernels(const struct bench_case *c);
+const char *obstacle_to_tuned(const struct bench_case *c);
 
 extern const struct metric bandwidth_metrics[], arithmetic_metrics[];
 

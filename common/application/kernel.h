@@ -1,12 +1,13 @@
-/* What the application kernels share, in OpenMP and in CUDA. */
+/* What the signatures of the application kernels share, in OpenMP and in CUDA. */
 #ifndef COMMON_APPLICATION_KERNEL_H
 #define COMMON_APPLICATION_KERNEL_H
 
 #include <stdbool.h>
 
-#include "common/device/team.h"
-#ifndef __CUDACC__
-#include "common/device/resources.h"
+#include "common/base/integers.h"
+#include "common/device/proof.h"
+#ifdef REAL_BITS
+#include "common/base/real.h"
 #endif
 
 /* The last parameters of each. Its arrays are the device's, and start on 16-byte boundaries.
@@ -20,18 +21,13 @@
     PRAGMA(omp parallel for num_threads(chosen_or(threads, omp_get_max_threads())) clauses)
 
 /* Enough for several waves of teams, and few enough that one team soon adds up their results. */
-enum { MOST_CHUNKS = COMPILER_IS_GCC ? 1024 : 4096 };
+enum { MOST_CHUNKS = 4096 };
+
+enum { CUDA_THREADS = 256 }; /* in a block of a `cuda` variant */
 
 /* The length of each chunk where `count` elements make `most` of them: a multiple of `unit`. */
 static inline int64_t chunk_length(int64_t count, int64_t unit, int most) {
     return divide_up(count, unit * most) * unit;
 }
-
-#ifdef REAL_BITS
-#include "common/device/vector.h"
-
-/* What a lane loads before it needs any of it. GCC's warps are few, so each must ask for more. */
-enum { LANE_ITEMS = COMPILER_IS_GCC ? 32 : 64 / sizeof(real) };
-#endif
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "common/driver/benchmark.h"
 
-enum { MOST_INPUTS = 6 };
+enum { MOST_INPUTS = 5 };
 
 /* Of one launch: the least that it must read and write, and its arithmetic. */
 struct work {

@@ -103,26 +103,6 @@
 #define KERNELS_ARE_SPIRV 0
 #endif
 
-/* For a loop so large that unrolling it gains a CPU nothing, and costs much time to compile. */
-#if IN_CLANG_GPU_PASS
-#define UNROLLED_ON_GPU UNROLLED
-#else
-#define UNROLLED_ON_GPU
-#endif
-
-/* Moves arrays declared in a `teams` region to the team's on-chip memory. GCC 12 has no `allocate`
- * directive, nor has nvc, icx has none on a device, and a CPU no such memory: there the team still
- * shares the arrays, wherever the compiler puts them. */
-#if COMPILER_IS_GCC || COMPILER_IS_NVC || KERNELS_ARE_SPIRV ||                                     \
-    (COMPILER_IS_CLANG && !IN_CLANG_GPU_PASS)
-#define IN_TEAM_MEMORY(...)
-#else
-#define IN_TEAM_MEMORY(...) PRAGMA(omp allocate(__VA_ARGS__) allocator(omp_pteam_mem_alloc))
-#endif
-
-/* Whether `simd` works on a loop that holds another loop. Clang runs it serially, and warns. */
-#define SIMD_TAKES_LOOPS (!COMPILER_IS_CLANG)
-
 /* Clang's bare kernels, for NVIDIA GPUs. The config turns them on, with -fopenmp-extensions. */
 #ifdef OFFBENCH_OMPX
 #define HAS_BARE_KERNELS 1
@@ -143,9 +123,10 @@
 #define HAS_SIMD_TENSOR_CORES 0
 #endif
 
-/* GCC calls a kernel's body through a pointer, so the driver gives it the default stack: 1 KiB a
- * thread. A body that spills many registers overruns that, and faults. */
-#define KERNEL_STACK_IS_SMALL COMPILER_IS_GCC
+/* Whether a GPU runs so few warps that each must keep many more loads on their way. */
+#define FEW_WARPS COMPILER_IS_GCC
+
+#define HAS_PTX_KERNELS (HAS_BARE_KERNELS || HAS_SIMD_PTX)
 
 /* A program with OpenACC kernels defines this in its program.mk, where the config has OpenACC. */
 #ifdef OFFBENCH_OPENACC

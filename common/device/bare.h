@@ -1,37 +1,31 @@
-/* Kernels with no OpenMP runtime in them, for NVIDIA GPUs: Clang's `ompx_bare`, and CUDA's own. */
+/* Kernels with no OpenMP runtime in them, for NVIDIA GPUs: Clang's `ompx_bare`. */
 #ifndef COMMON_BARE_H
 #define COMMON_BARE_H
 
+#include <ompx.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "common/device/ptx.h"
 
-#ifdef __CUDACC__
-#define BARE_INDEX(ompx_function, cuda_variable) (int)cuda_variable.x
-#else
-#include <ompx.h>
-#define BARE_INDEX(ompx_function, cuda_variable) ompx_function()
-
 /* Every thread of every team runs the next statement. */
 #define BARE_KERNEL(count, threads, clauses)                                                       \
     PRAGMA(omp target teams ompx_bare num_teams(count) thread_limit(threads) clauses)
-#endif
 
 #define RUNS_BARE_CODE IN_PTX_PASS
 
 BEGIN_DECLARE_TARGET
 ALWAYS_INLINE int thread_number(void) {
-    return BARE_INDEX(ompx_thread_id_x, threadIdx);
+    return ompx_thread_id_x();
 }
 ALWAYS_INLINE int thread_count(void) {
-    return BARE_INDEX(ompx_block_dim_x, blockDim);
+    return ompx_block_dim_x();
 }
 ALWAYS_INLINE int team_number(void) {
-    return BARE_INDEX(ompx_block_id_x, blockIdx);
+    return ompx_block_id_x();
 }
 ALWAYS_INLINE int team_count(void) {
-    return BARE_INDEX(ompx_grid_dim_x, gridDim);
+    return ompx_grid_dim_x();
 }
 
 ALWAYS_INLINE void team_barrier(void) {

@@ -6,8 +6,10 @@
 #ifndef COMMON_BITS_H
 #define COMMON_BITS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
+#include "common/base/compiler.h"
 #include "common/base/real.h"
 
 union real_bits {
@@ -18,5 +20,14 @@ union real_bits {
 #endif
     real value;
 };
+
+BEGIN_DECLARE_TARGET
+/* `is_first ? first : second`, for which GCC would branch. */
+ALWAYS_INLINE real either(bool is_first, real first, real second) {
+    const union real_bits a = {.value = first}, b = {.value = second};
+    const __typeof__(a.bits) mask = -(__typeof__(a.bits))is_first;
+    return (union real_bits){(a.bits & mask) | (b.bits & ~mask)}.value;
+}
+END_DECLARE_TARGET
 
 #endif

@@ -1,5 +1,7 @@
-/* Inline PTX, under Clang, GCC and nvcc. The host's copy of a kernel leaves it out, and only ever
- * records that it ran on the host. */
+/* Inline PTX, under Clang and GCC. The host's copy of a kernel leaves it out, and only ever
+ * records that it ran on the host.
+ *
+ * In code for GCC, no operand is both read and written.  GCC 12 can leave a "+r" one unset. */
 #ifndef COMMON_PTX_H
 #define COMMON_PTX_H
 
@@ -7,7 +9,7 @@
 
 #include "common/base/compiler.h"
 
-#if defined(__NVPTX__) || defined(__CUDA_ARCH__)
+#ifdef __NVPTX__
 #define IN_PTX_PASS 1
 #else
 #define IN_PTX_PASS 0
@@ -48,10 +50,125 @@ ALWAYS_INLINE void prefetch_line(USED_ON_GPU const void *address) {
     PTX("prefetch.global.L2 [%0];" : : PTX_ADDRESS(address));
 }
 
+/* Returns the counter, and adds 1 to it or, if it was `last`, sets it to 0. */
+ALWAYS_INLINE unsigned count_up_to(USED_ON_GPU unsigned *counter, unsigned last) {
+    PTX("atom.global.inc.u32 %0, [%1], %2;" : "=r"(last) : PTX_ADDRESS(counter),
+        "r"(last) : "memory");
+    return last;
+}
+
+/* These neither return the old value nor wait for it. */
+ALWAYS_INLINE void add_in_device_memory(USED_ON_GPU int32_t *counter, USED_ON_GPU int32_t value) {
+    PTX("red.global.add.u32 [%0], %1;" : : PTX_ADDRESS(counter), "r"(value) : "memory");
+}
+
+ALWAYS_INLINE void increment_in_team_memory(USED_ON_GPU int32_t *counter) {
+    PTX("{ .reg .u64 near; cvta.to.shared.u64 near, %0; red.shared.add.u32 [near], 1; "
+        "}" : : PTX_ADDRESS(counter) : "memory");
+}
+
+ALWAYS_INLINE void set_bits_in_team_memory(USED_ON_GPU uint32_t *word, USED_ON_GPU uint32_t bits) {
+    PTX("{ .reg .u64 near; cvta.to.shared.u64 near, %0; red.shared.or.b32 [near], %1; "
+        "}" : : PTX_ADDRESS(word),
+        "r"(bits) : "memory");
+}
+
+// clang-format off
+/* Each moves `width` elements of device memory in one access. The loads go through the read-only
+ * cache, and the compiler neither splits them nor moves them down to their uses. */
+ALWAYS_INLINE void load_constant_f32(int width, float *to, USED_ON_GPU const float *from) {
+    float a = 0, b = 0, c = 0, d = 0;
+    if (width == 1) {
+        PTX("ld.global.nc.f32 %0, [%1];" : "=" PTX_F32(a) : PTX_ADDRESS(from));
+        to[0] = a;
+    } else if (width == 2) {
+        PTX("ld.global.nc.v2.f32 {%0, %1}, [%2];"
+            : "=" PTX_F32(a), "=" PTX_F32(b) : PTX_ADDRESS(from));
+        to[0] = a, to[1] = b;
+    } else {
+        PTX("ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%4];"
+            : "=" PTX_F32(a), "=" PTX_F32(b), "=" PTX_F32(c), "=" PTX_F32(d) : PTX_ADDRESS(from));
+        to[0] = a, to[1] = b, to[2] = c, to[3] = d;
+    }
+}
+
+ALWAYS_INLINE void load_constant_f64(int width, double *to, USED_ON_GPU const double *from) {
+    double a = 0, b = 0;
+    if (width == 1) {
+        PTX("ld.global.nc.f64 %0, [%1];" : "=" PTX_F64(a) : PTX_ADDRESS(from));
+        to[0] = a;
+    } else {
+        PTX("ld.global.nc.v2.f64 {%0, %1}, [%2];"
+            : "=" PTX_F64(a), "=" PTX_F64(b) : PTX_ADDRESS(from));
+        to[0] = a, to[1] = b;
+    }
+}
+
+ALWAYS_INLINE void store_global_f32(int width, float *to, const float *from) {
+    if (width == 1) {
+        *to = *from;
+    } else if (width == 2) {
+        PTX("st.global.v2.f32 [%0], {%1, %2};"
+            : : PTX_ADDRESS(to), PTX_F32(from[0]), PTX_F32(from[1]));
+    } else {
+        PTX("st.global.v4.f32 [%0], {%1, %2, %3, %4};" : : PTX_ADDRESS(to),
+            PTX_F32(from[0]), PTX_F32(from[1]), PTX_F32(from[2]), PTX_F32(from[3]));
+    }
+}
+
+ALWAYS_INLINE void store_global_f64(int width, double *to, const double *from) {
+    if (width == 1) {
+        *to = *from;
+    } else {
+        PTX("st.global.v2.f64 [%0], {%1, %2};"
+            : : PTX_ADDRESS(to), PTX_F64(from[0]), PTX_F64(from[1]));
+    }
+}
+
+/* For data that is read once, and so should be the first to leave the caches. Unless it is `wanted`,
+ * nothing is read and the result is 0. */
+#define LOAD_ONCE(name, type, suffix, constraint)                                                  \
+    ALWAYS_INLINE type name(USED_ON_GPU const type *from, USED_ON_GPU int wanted) {                \
+        type value = 0;                                                                            \
+        PTX("{ .reg .pred p; .reg ." suffix " v; setp.ne.s32 p, %2, 0; mov." suffix " v, 0;"       \
+            "@p ld.global.cs.nc." suffix " v, [%1]; mov." suffix " %0, v; }"                       \
+            : "=" constraint(value) : PTX_ADDRESS(from), "r"(wanted));                             \
+        return value;                                                                              \
+    }
+LOAD_ONCE(load_once_i32, int32_t, "b32", "r")
+LOAD_ONCE(load_once_f32, float, "b32", PTX_F32)
+LOAD_ONCE(load_once_f64, double, "b64", PTX_F64)
+// clang-format on
+
+/* Starts to fill 16 bytes of team memory, with that many `bytes` of device memory and then zeroes.
+ * The data passes through no register. It needs sm_80. */
+ALWAYS_INLINE void start_vector_copy(USED_ON_GPU void *to, USED_ON_GPU const void *from,
+                                     USED_ON_GPU int bytes) {
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
+    PTX("{ .reg .u64 near; cvta.to.shared.u64 near, %0; cp.async.cg.shared.global [near], [%1], "
+        "16, %2; }" : : PTX_ADDRESS(to),
+        PTX_ADDRESS(from), "r"(bytes) : "memory");
+#endif
+}
+
+/* Waits for this lane's copies. */
+ALWAYS_INLINE void finish_vector_copies(void) {
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
+    PTX("cp.async.wait_all;" : : : "memory");
+#endif
+}
+
 /* The word that lane `source` of this warp passes. All 32 lanes must call it. */
 ALWAYS_INLINE uint32_t word_of_lane(uint32_t word, USED_ON_GPU int source) {
-    PTX("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(source));
+    PTX("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(word) : "r"(word), "r"(source));
     return word;
+}
+
+/* A bit for each lane of this warp, set where that lane passes true. All must call it. */
+ALWAYS_INLINE uint32_t lanes_where(uint32_t is_true) {
+    PTX("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }" : "=r"(
+        is_true) : "r"(is_true));
+    return is_true;
 }
 
 /* The warp adds an 8x4 by 4x8 product to an 8x8 block, in IEEE f64, on a tensor core of sm_80 or
@@ -61,20 +178,36 @@ ALWAYS_INLINE void multiply_add_8x8(USED_ON_GPU double sum[2], USED_ON_GPU doubl
                                     USED_ON_GPU double right) {
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
     // clang-format off
-    PTX("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-        : "+" PTX_F64(sum[0]), "+" PTX_F64(sum[1])
-        : PTX_F64(left), PTX_F64(right));
+    PTX("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %5};"
+        : "=" PTX_F64(sum[0]), "=" PTX_F64(sum[1])
+        : PTX_F64(left), PTX_F64(right), PTX_F64(sum[0]), PTX_F64(sum[1]));
     // clang-format on
+#endif
+}
+
+/* Two of those with one `right`. From sm_90 on that is one instruction, and takes no longer. */
+ALWAYS_INLINE void multiply_add_16x8(double upper[2], double lower[2], double upper_left,
+                                     double lower_left, double right) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    // clang-format off
+    PTX("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
+        "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
+        : "d"(upper_left), "d"(lower_left), "d"(right));
+    // clang-format on
+#else
+    multiply_add_8x8(upper, upper_left, right);
+    multiply_add_8x8(lower, lower_left, right);
 #endif
 }
 
 /* The hardware's guesses at 1 / sqrt(x), for a normal x. Each has about 22 right bits. */
 ALWAYS_INLINE float rough_inverse_root_f32(float x) {
-    PTX("rsqrt.approx.ftz.f32 %0, %0;" : "+" PTX_F32(x));
+    PTX("rsqrt.approx.ftz.f32 %0, %1;" : "=" PTX_F32(x) : PTX_F32(x));
     return x;
 }
 ALWAYS_INLINE double rough_inverse_root_f64(double x) {
-    PTX("rsqrt.approx.ftz.f64 %0, %0;" : "+" PTX_F64(x));
+    PTX("rsqrt.approx.ftz.f64 %0, %1;" : "=" PTX_F64(x) : PTX_F64(x));
     return x;
 }
 
@@ -84,11 +217,6 @@ ALWAYS_INLINE double rough_inverse_root_f64(double x) {
 #define POINT_TO_TEAM_MEMORY(pointer, bytes)                                                       \
     PTX("{ .shared .align 16 .b8 memory[%1]; cvta.shared.u64 %0, memory; }" : "=r"(pointer) : "n"( \
         bytes))
-
-ALWAYS_INLINE void increment_in_team_memory(int32_t *counter) {
-    PTX("{ .reg .u64 near; cvta.to.shared.u64 near, %0; red.shared.add.u32 [near], 1; }" : : "r"(
-        counter) : "memory");
-}
 #endif
 END_DECLARE_TARGET
 

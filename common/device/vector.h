@@ -56,7 +56,7 @@ ALWAYS_INLINE void store_vector(real *to, const real from[VECTOR]) {
     *(volatile whole_vector *)to = (whole_vector){half_of(from), half_of(from + VECTOR / 2)};
 }
 #else
-/* Clang may move a struct piece by piece, but never a vector_size type, which nvcc lacks. */
+/* Clang may move a struct piece by piece, but never a vector_size type, which others lack. */
 #if COMPILER_IS_CLANG
 typedef real whole_vector __attribute__((vector_size(sizeof(struct vector)), may_alias));
 #define ELEMENTS_OF(whole) (whole)

@@ -29,6 +29,16 @@ ALWAYS_INLINE real scan_warp(real value, int lane) {
     }
     return value;
 }
+
+/* The sum over this lane's group of `width` neighbours, which is a power of two. */
+ALWAYS_INLINE real sum_lanes(real value, int lane, int width) {
+    UNROLLED for (int distance = 1; distance < WARP_LANES; distance *= 2) {
+        if (distance < width) {
+            value += value_of_lane(value, (lane ^ distance) & (WARP_LANES - 1));
+        }
+    }
+    return value;
+}
 END_DECLARE_TARGET
 
 #endif

@@ -109,8 +109,11 @@ static const char *control_name(const struct benchmark *benchmark, const struct 
 }
 
 const struct variant *benchmark_control(const struct benchmark *benchmark,
-                                        const struct variant *variant) {
-    const char *name = control_name(benchmark, variant);
+                                        const struct variant *variant, bool rival) {
+    const bool has_rival = benchmark->rival_control && !variant->control && !variant->reference;
+    const char *name = !rival      ? control_name(benchmark, variant)
+                       : has_rival ? benchmark->rival_control
+                                   : "";
     const struct variant *control = benchmark->variants;
     while (control->name && (control->on_host || strcmp(control->name, name) != 0)) {
         control++;
@@ -134,7 +137,7 @@ void benchmark_require_valid(const struct benchmark *benchmark) {
         require_declared(variant->reference || !variant->library, "a library is no reference");
         check_metrics(benchmark, variant->metrics ? variant->metrics : benchmark->metrics);
         require_declared(!control_name(benchmark, variant)[0] ||
-                             benchmark_control(benchmark, variant),
+                             benchmark_control(benchmark, variant, false),
                          "a control names no variant for a device");
     }
     for (size_t i = 0; benchmark->flags && benchmark->flags[i].name; i++) {

@@ -201,6 +201,7 @@ struct benchmark {
     /* The variant, such as a library, that is sampled in turns with each other one on a device.
      * Two cases are then set up at once, so they must share nothing that either writes. */
     const char *control;
+    const char *rival_control; /* a reference that takes its place in a case where it is faster */
 };
 
 /* Reads the command line, measures every case that it names, and returns the exit code. */
@@ -240,9 +241,10 @@ void benchmark_require_valid(const struct benchmark *benchmark);
 
 bool benchmark_has_host_variants(const struct benchmark *benchmark);
 
-/* The variant that is sampled in turns with this one, or NULL. */
+/* The variant that is sampled in turns with this one, or that one's rival. NULL if there is none.
+ */
 const struct variant *benchmark_control(const struct benchmark *benchmark,
-                                        const struct variant *variant);
+                                        const struct variant *variant, bool rival);
 
 /* Finds its metrics, its variants' and the driver's, each name once. Returns how many. */
 size_t benchmark_metrics(const struct benchmark *benchmark,

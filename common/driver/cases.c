@@ -157,8 +157,8 @@ struct cases cases_plan(struct devices devices) {
     return cases;
 }
 
-bool cases_control_of(const struct bench_case *c, struct bench_case *control) {
-    const struct variant *variant = benchmark_control(request.benchmark, c->variant);
+bool cases_control_of(const struct bench_case *c, bool rival, struct bench_case *control) {
+    const struct variant *variant = benchmark_control(request.benchmark, c->variant, rival);
     if (!variant || variant == c->variant || c->options->no_control || c->device.is_host ||
         c->variant->on_all_devices) {
         return false;

@@ -18,7 +18,7 @@ const struct options *cases_read_request(const struct benchmark *benchmark,
 struct cases cases_plan(struct devices devices);
 
 /* Plans the control of a case that is not yet set up. False where it has none. */
-bool cases_control_of(const struct bench_case *c, struct bench_case *control);
+bool cases_control_of(const struct bench_case *c, bool rival, struct bench_case *control);
 
 void cases_free(struct cases *cases);
 

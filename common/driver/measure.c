@@ -13,7 +13,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "common/base/allocate.h"
 #include "common/device/affinity.h"
 #include "common/device/idle_threads.h"
 #include "common/driver/arrays.h"
@@ -106,9 +108,9 @@ static bool control_fits(const struct bench_case *control) {
 
 /* `planned` is the case as it was before its own set-up. False where it has no control, or one that
  * can't run beside it. */
-static bool set_up_control(struct bench_case *c, const struct bench_case *planned,
+static bool set_up_control(struct bench_case *c, const struct bench_case *planned, bool rival,
                            struct bench_case *control) {
-    if (case_has_stopped(c) || case_is_on_ranks(c) || !cases_control_of(planned, control)) {
+    if (case_has_stopped(c) || case_is_on_ranks(c) || !cases_control_of(planned, rival, control)) {
         return false;
     }
     if (!control_fits(control)) {
@@ -125,6 +127,52 @@ static bool set_up_control(struct bench_case *c, const struct bench_case *planne
     }
     free(control->data);
     return false;
+}
+
+/* The least of a few launches, or INFINITY unless they are right. */
+static double try_control(const struct bench_case *planned, bool rival) {
+    enum { TRIES = 5 };
+    struct bench_case c = *planned, control;
+    if (!set_up_control(&c, planned, rival, &control)) {
+        return INFINITY;
+    }
+    struct sampling once = c.options->sampling;
+    once.min_time = 0;
+    warm_up_and_poison(&control, &once);
+    double least = INFINITY;
+    for (int i = 0; i < TRIES; i++) {
+        least = fmin(least, case_sample(&control));
+    }
+    const bool is_right = judge_samples(&control, (struct estimate){.samples = TRIES}).status == OK;
+    tear_down(&control);
+    free(control.data);
+    return is_right && !case_has_stopped(&control) ? least : INFINITY;
+}
+
+/* The answer is kept, so that all variants of a case get the same control. A tie goes to the usual
+ * one, since `compare` can use a control only where every launch had the same. */
+static bool rival_is_faster(const struct bench_case *c) {
+    static const double TIE = 0.98;
+    static struct answer {
+        char key[256];
+        bool is_faster;
+        struct answer *next;
+    } *answers;
+    if (!benchmark_control(c->benchmark, c->variant, true)) {
+        return false;
+    }
+    struct answer own = {.next = answers};
+    append(own.key, sizeof own.key, "%d %d %s %s", c->device.number, c->type, c->size.text.text,
+           c->params);
+    for (const struct answer *earlier = answers; earlier; earlier = earlier->next) {
+        if (strcmp(earlier->key, own.key) == 0) {
+            return earlier->is_faster;
+        }
+    }
+    const double rivals = try_control(c, true);
+    own.is_faster = isfinite(rivals) && rivals < TIE * try_control(c, false);
+    *(answers = allocate(1, sizeof *answers)) = own;
+    return own.is_faster;
 }
 
 static double work_of(const struct bench_case *c) {
@@ -203,7 +251,9 @@ static void take_timings(struct bench_case *c, const struct bench_case *planned)
     trial_run(c);
 
     start -= clock_now();
-    struct bench_case storage, *control = set_up_control(c, planned, &storage) ? &storage : NULL;
+    const bool rival = !case_has_stopped(c) && rival_is_faster(planned);
+    struct bench_case storage,
+        *control = set_up_control(c, planned, rival, &storage) ? &storage : NULL;
     start += clock_now(); /* the case does not pay for its control's set-up */
 
     for (c->timing = 0; c->timing < c->timings && !case_has_stopped(c); c->timing++) {

@@ -3,7 +3,6 @@
  * which is faster than a reduction over the teams. GCC has standard_gcc.c. */
 #include "bench/cg/cg.h"
 
-#if !COMPILER_IS_GCC
 void cg_standard(struct system s, struct job *job) {
     const int row = s.row, plane = s.plane, end = s.end;
     const int device = job->device, teams = job->teams, threads = job->threads;
@@ -51,4 +50,3 @@ void cg_standard(struct system s, struct job *job) {
     job_fetch(job, s.rz, ITERATIONS + 1);
     job_fetch(job, s.pq, ITERATIONS);
 }
-#endif

@@ -5,7 +5,6 @@
  */
 #include "bench/cg/cg.h"
 
-#if COMPILER_IS_GCC
 enum { LANES = 32, MOST_TEAMS = 1024, SPAN = 4 * LANES };
 
 /* Past the end, a lane works on the last cell. That is a border, which gives the same each time. */
@@ -103,4 +102,3 @@ void cg_standard(struct system s, struct job *job) {
     job_fetch(job, s.rz, ITERATIONS + 1);
     job_fetch(job, s.pq, ITERATIONS);
 }
-#endif

@@ -1,16 +1,23 @@
-/* An atomic update for each key. Every thread of the GPU queues for the same few cache lines. */
-#include "bench/histogram/kernel.h"
-#include "common/device/copies.h"
+/* Counts n keys, which are in [0, 1), in 256 bins of equal width.
+ *
+ *     for each i
+ *         counts[(int)(keys[i] * BINS)]++;
+ *
+ * Each key is an atomic update, so every thread of the GPU queues for the same few cache lines. */
+#include "offbench_kernel.h"
 
-HISTOGRAM_KERNEL(TYPED(histogram_plain), real) {
-    device_send(counts, (int32_t[BINS]){0}, BINS * sizeof *counts, device);
-#pragma omp target teams distribute parallel for device(device) num_teams(teams)                   \
-    thread_limit(threads) is_device_ptr(keys, counts) map(proof[ : 1])
+enum { BINS = 256 };
+
+KERNEL(histogram_plain, int64_t n, const real *keys, int32_t *counts) {
+#pragma omp target teams distribute parallel for num_teams(1) is_device_ptr(counts) SUITE_CLAUSES
+    for (int bin = 0; bin < BINS; bin++) {
+        counts[bin] = 0;
+    }
+#pragma omp target teams distribute parallel for is_device_ptr(keys, counts)                       \
+    SUITE_CLAUSES SUITE_GEOMETRY
     for (int64_t i = 0; i < n; i++) {
 #pragma omp atomic
-        counts[bin_of(keys[i])]++;
-        if (i == 0) {
-            RECORD_PROOF(proof);
-        }
+        counts[(int)(keys[i] * BINS)]++;
+        SUITE_PROOF(i == 0);
     }
 }

@@ -1,16 +1,57 @@
-/* Private bins for each team, where an atomic update is as cheap as a store. */
-#include "bench/histogram/bins.h"
-#include "common/device/copies.h"
+/* Counts n keys, which are in [0, 1), in 256 bins of equal width.
+ *
+ *     for each i
+ *         counts[(int)(keys[i] * BINS)]++;
+ *
+ * Each team counts a chunk in bins of its own, where an atomic update is as cheap as a store, and
+ * adds each to the shared ones once. A thread loads several keys before it counts any. */
+#include "offbench_kernel.h"
 
-HISTOGRAM_KERNEL(TYPED(histogram_standard), real) {
-    const int64_t length = keys_in_chunk(n, device), chunks = divide_up(n, length);
-    device_send(counts, (int32_t[BINS]){0}, BINS * sizeof *counts, device);
-    TEAMS_KERNEL(chunks, is_device_ptr(keys, counts) map(proof[:1])) {
-        int32_t bins[BINS][COPIES];
-        IN_TEAM_MEMORY(bins)
-        FOR_TEAM_PIECES(chunk, chunks) {
-            count_chunk(n, length, keys, counts, chunk, bins);
-            RECORD_TEAM_PROOF(chunk, proof)
+enum { BINS = 256, THREADS = 256, KEYS = 64 / sizeof(real), BATCH = THREADS * KEYS };
+enum { MOST_TEAMS = 1024 }; /* Each must clear and add its bins. */
+
+KERNEL(histogram_standard, int64_t n, const real *keys, int32_t *counts) {
+    const int64_t length = divide_up(n, MOST_TEAMS * BATCH) * BATCH;
+#pragma omp target teams distribute parallel for num_teams(1) is_device_ptr(counts) SUITE_CLAUSES
+    for (int bin = 0; bin < BINS; bin++) {
+        counts[bin] = 0;
+    }
+#pragma omp target teams distribute is_device_ptr(keys, counts)                                    \
+    SUITE_CLAUSES num_teams(SUITE_TEAMS(divide_up(n, length)))                                     \
+    thread_limit(SUITE_THREADS(THREADS))
+    for (int64_t first = 0; first < n; first += length) {
+        int32_t bins[BINS]; /* Declared here, it is in the team's on-chip memory. */
+#pragma omp parallel
+        {
+#pragma omp for
+            for (int bin = 0; bin < BINS; bin++) {
+                bins[bin] = 0;
+            }
+#pragma omp for
+            for (int thread = 0; thread < THREADS; thread++) {
+                const int64_t end = smaller(first + length, n);
+                int64_t i = first + thread;
+                for (; i + BATCH - THREADS < end; i += BATCH) {
+                    real loaded[KEYS];
+                    for (int e = 0; e < KEYS; e++) {
+                        loaded[e] = keys[i + e * THREADS];
+                    }
+                    for (int e = 0; e < KEYS; e++) {
+#pragma omp atomic
+                        bins[(int)(loaded[e] * BINS)]++;
+                    }
+                }
+                for (; i < end; i += THREADS) {
+#pragma omp atomic
+                    bins[(int)(keys[i] * BINS)]++;
+                }
+                SUITE_PROOF(first == 0 && thread == 0);
+            }
+#pragma omp for
+            for (int bin = 0; bin < BINS; bin++) {
+#pragma omp atomic
+                counts[bin] += bins[bin];
+            }
         }
     }
 }

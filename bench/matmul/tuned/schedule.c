@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "bench/matmul/kernel.h"
+#include "common/vendor/cuda.h"
 
 /* An H200's multiprocessor does about 200,000 multiply-adds a microsecond, in either type. */
 static const double MICROSECOND = 2e5;
@@ -29,10 +30,6 @@ static double cost_of(struct schedule schedule, int64_t slabs, struct tiling til
         pieces_cost(pieces, divide_up(slabs, schedule.parts) * tiling.k, tiling, multiprocessors);
     return pieces ? cost + SECOND_KERNEL + PARTIAL_BYTE * (double)pieces * (double)tile_bytes
                   : cost;
-}
-
-bool has_fast_f64(int architecture) {
-    return architecture == 80 || architecture == 90 || architecture == 100;
 }
 
 bool is_thin(struct shape shape, size_t element_bytes, int architecture) {

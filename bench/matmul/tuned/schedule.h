@@ -16,9 +16,6 @@ struct schedule {
     double cost; /* estimated time, in that of one multiply-add on one multiprocessor */
 };
 
-/* Whether f32 loses nothing by going through the f64 tensor cores: as in NVIDIA's largest chips. */
-bool has_fast_f64(int architecture);
-
 /* Whether C has too few rows or columns for tiles. */
 bool is_thin(struct shape shape, size_t element_bytes, int architecture);
 

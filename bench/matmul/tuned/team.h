@@ -3,10 +3,10 @@
 #ifndef MATMUL_TUNED_TEAM_H
 #define MATMUL_TUNED_TEAM_H
 
-#if REAL_BITS == 32
-#include "bench/matmul/tuned/warp_f32.h"
+#ifdef WITHOUT_TENSOR_CORES
+#include "bench/matmul/tuned/warp_fma.h"
 #else
-#include "bench/matmul/tuned/warp_f64.h"
+#include "bench/matmul/tuned/warp_tensor.h"
 #endif
 
 enum { MOST_COPIES = 8 }; /* by one thread, for one slab of one matrix */
@@ -130,8 +130,8 @@ ALWAYS_INLINE void multiply_tile(struct tiling t, bool aligned, const real *a, c
     int stage = 0; /* its offset in team memory */
     load_operands(t, thread, memory, memory + a_slab_size(t), 0, &next);
     /* With two slabs a turn, operands need not be moved between registers; an odd count gains a
-     * slab of zeroes. Unaligned f64 has no registers to spare for that. */
-    const int slabs_a_turn = aligned || !A_IN_VECTORS ? 2 : 1;
+     * slab of zeroes. The tensor tiles have no registers to spare for that. */
+    const int slabs_a_turn = A_IN_VECTORS ? 1 : 2;
     for (int left = slabs; left > 0; left -= slabs_a_turn) {
         UNROLLED for (int step = 0; step < slabs_a_turn * steps; step++) {
             const struct operands now = next;

@@ -1,15 +1,27 @@
-/* Shared tiles as before, but each thread keeps a block of C in registers, so that one read of team
+/* C (m x n) = A (m x k) B (k x n), row-major. The pointers are the host's.
+ *
+ *     for each i, j and l
+ *         c[i][j] += a[i][l] * b[l][j];
+ *
+ * Shared tiles as before, but each thread keeps a block of C in registers, so that one read of team
  * memory feeds many sums. The next tiles are fetched while the current ones are multiplied. This is
  * as far as standard OpenMP goes. */
 #include <stdbool.h>
 
-#include "bench/matmul/kernel.h"
-#include "common/device/vector.h"
+#include "offbench_kernel.h"
+
+/* GCC gives a kernel 1 KiB of stack, which a body that spills many registers overruns. */
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCOMPILER)
+#define STACK_IS_SMALL 1
+#else
+#define STACK_IS_SMALL 0
+#endif
 
 enum {
+    VECTOR = 16 / sizeof(real), /* the most that a thread moves in one access */
     /* A thread's block: 128 registers of sums in either type, or half that on a small stack. */
     ROWS = 8,
-    COLUMNS = (KERNEL_STACK_IS_SMALL ? 2 : 4) * VECTOR,
+    COLUMNS = (STACK_IS_SMALL ? 2 : 4) * VECTOR,
     THREADS_DOWN = 16, /* four warps a team, so that two teams fit a multiprocessor's registers */
     THREADS_ACROSS = 8,
     THREADS = THREADS_DOWN * THREADS_ACROSS,
@@ -18,15 +30,13 @@ enum {
     TILE_K = 8,
     A_VECTORS = TILE_M * TILE_K / VECTOR / THREADS, /* that each thread copies */
     B_VECTORS = TILE_K * TILE_N / VECTOR / THREADS,
+    /* Given all of a tile's steps at once in f64, the assembler runs out of registers. */
+    STEPS = sizeof(real) == 4 ? TILE_K : 2,
 };
 
-/* Given all the steps at once in f64, the assembler runs out of registers, and puts off the fetch.
- */
-#if REAL_BITS == 32
-#define STEPS_UNROLLED UNROLLED_ON_GPU
-#else
-#define STEPS_UNROLLED UNROLLED_BY(2)
-#endif
+struct vector {
+    _Alignas(16) real at[VECTOR];
+};
 
 /* A is kept transposed, so that a thread's rows are neighbours. Padding spreads it over the banks.
  */
@@ -47,29 +57,34 @@ struct view {
     int rows, columns;
 };
 
-BEGIN_DECLARE_TARGET
 /* Reads the vector at (row, column) of a matrix with `rows` x `columns` left, and zeroes beyond. */
-ALWAYS_INLINE struct vector read_vector(const real *matrix, int64_t stride, unsigned row,
-                                        unsigned column, int rows, int columns, bool whole) {
+static inline __attribute__((always_inline)) struct vector read_vector(const real *matrix,
+                                                                       int64_t stride, unsigned row,
+                                                                       unsigned column, int rows,
+                                                                       int columns, bool whole) {
     const real *from = matrix + row * stride + column;
     if (whole) {
         return *(const struct vector *)from;
     }
     struct vector vector;
-    UNROLLED for (int e = 0; e < VECTOR; e++) {
+#pragma GCC unroll 16
+    for (int e = 0; e < VECTOR; e++) {
         vector.at[e] = (int)row < rows && (int)column + e < columns ? from[e] : 0;
     }
     return vector;
 }
 
-ALWAYS_INLINE struct share fetch(struct view v, unsigned thread, int64_t depth, bool whole) {
+static inline __attribute__((always_inline)) struct share fetch(struct view v, unsigned thread,
+                                                                int64_t depth, bool whole) {
     const int steps = (int)smaller(v.k - depth, TILE_K);
     struct share share;
-    UNROLLED for (unsigned r = 0; r < A_VECTORS; r++) {
+#pragma GCC unroll 16
+    for (unsigned r = 0; r < A_VECTORS; r++) {
         const unsigned e = (thread + r * THREADS) * VECTOR;
         share.a[r] = read_vector(v.a + depth, v.k, e / TILE_K, e % TILE_K, v.rows, steps, whole);
     }
-    UNROLLED for (unsigned r = 0; r < B_VECTORS; r++) {
+#pragma GCC unroll 16
+    for (unsigned r = 0; r < B_VECTORS; r++) {
         const unsigned e = (thread + r * THREADS) * VECTOR;
         share.b[r] =
             read_vector(v.b + depth * v.n, v.n, e / TILE_N, e % TILE_N, steps, v.columns, whole);
@@ -77,14 +92,18 @@ ALWAYS_INLINE struct share fetch(struct view v, unsigned thread, int64_t depth, 
     return share;
 }
 
-ALWAYS_INLINE void deposit(struct tiles *tiles, unsigned thread, struct share share) {
-    UNROLLED for (unsigned r = 0; r < A_VECTORS; r++) {
-        UNROLLED for (unsigned l = 0; l < VECTOR; l++) {
+static inline __attribute__((always_inline)) void deposit(struct tiles *tiles, unsigned thread,
+                                                          struct share share) {
+#pragma GCC unroll 16
+    for (unsigned r = 0; r < A_VECTORS; r++) {
+#pragma GCC unroll 16
+        for (unsigned l = 0; l < VECTOR; l++) {
             const unsigned e = (thread + r * THREADS) * VECTOR;
             tiles->a[e % TILE_K + l][e / TILE_K] = share.a[r].at[l];
         }
     }
-    UNROLLED for (unsigned r = 0; r < B_VECTORS; r++) {
+#pragma GCC unroll 16
+    for (unsigned r = 0; r < B_VECTORS; r++) {
         const unsigned e = (thread + r * THREADS) * VECTOR;
         tiles->b[e / TILE_N][e % TILE_N / VECTOR] = share.b[r];
     }
@@ -93,14 +112,16 @@ ALWAYS_INLINE void deposit(struct tiles *tiles, unsigned thread, struct share sh
 /* Where element `index` of a thread's rows or columns lies: its vectors interleave with the
  * others'.
  */
-ALWAYS_INLINE int spread(int index, int position, int positions) {
+static inline __attribute__((always_inline)) int spread(int index, int position, int positions) {
     return (index / VECTOR * positions + position) * VECTOR + index % VECTOR;
 }
 
 /* Computes the block of thread `role`. With a full team, `me` is `role` and `team_size` is THREADS.
  */
-ALWAYS_INLINE void multiply_block(struct view v, struct tiles tiles[2], unsigned role, unsigned me,
-                                  unsigned team_size, bool whole) {
+static inline __attribute__((always_inline)) void multiply_block(struct view v,
+                                                                 struct tiles tiles[2],
+                                                                 unsigned role, unsigned me,
+                                                                 unsigned team_size, bool whole) {
     const int down = role / THREADS_ACROSS % THREADS_DOWN, across = role % THREADS_ACROSS;
     real sum[ROWS][COLUMNS] = {{0}};
     for (unsigned thread = me; thread < THREADS; thread += team_size) {
@@ -112,10 +133,13 @@ ALWAYS_INLINE void multiply_block(struct view v, struct tiles tiles[2], unsigned
         const int64_t next =
             depth + TILE_K < v.k ? depth + TILE_K : depth; /* a branch costs more */
         const struct share share = fetch(v, me, next, whole);
-        STEPS_UNROLLED for (int l = 0; l < TILE_K; l++) {
+#pragma GCC unroll STEPS
+        for (int l = 0; l < TILE_K; l++) {
             /* Down one column and up the next: each product shares a register with the last. */
-            UNROLLED for (int j = 0; j < COLUMNS; j++) {
-                UNROLLED for (int along = 0; along < ROWS; along++) {
+#pragma GCC unroll 16
+            for (int j = 0; j < COLUMNS; j++) {
+#pragma GCC unroll 16
+                for (int along = 0; along < ROWS; along++) {
                     const int i = j % 2 ? ROWS - 1 - along : along;
                     sum[i][j] +=
                         tiles[now].a[l][spread(i, down, THREADS_DOWN)] *
@@ -129,8 +153,10 @@ ALWAYS_INLINE void multiply_block(struct view v, struct tiles tiles[2], unsigned
         }
     }
 #pragma omp barrier
-    UNROLLED for (int i = 0; i < ROWS; i++) {
-        UNROLLED for (int j = 0; j < COLUMNS; j++) {
+#pragma GCC unroll 16
+    for (int i = 0; i < ROWS; i++) {
+#pragma GCC unroll 16
+        for (int j = 0; j < COLUMNS; j++) {
             const int y = spread(i, down, THREADS_DOWN), x = spread(j, across, THREADS_ACROSS);
             if (role < THREADS && y < v.rows && x < v.columns) {
                 v.c[y * v.n + x] = sum[i][j];
@@ -138,18 +164,14 @@ ALWAYS_INLINE void multiply_block(struct view v, struct tiles tiles[2], unsigned
         }
     }
 }
-END_DECLARE_TARGET
 
-void TYPED(matmul_blocked)(int64_t m, int64_t n, int64_t k, const real *a, const real *b, real *c,
-                           int device, int teams, int threads, struct proof *proof) {
+KERNEL(matmul_blocked, int64_t m, int64_t n, int64_t k, const real *a, const real *b, real *c) {
     const int64_t across = divide_up(n, TILE_N), count = divide_up(m, TILE_M) * across;
-    teams = chosen_or(teams, count);
-    threads = (int)smaller(chosen_or(threads, THREADS), THREADS);
-#pragma omp target teams device(device) num_teams(teams) thread_limit(threads)                     \
-    map(to : a[ : m * k], b[ : k * n]) map(from : c[ : m * n]) map(proof[ : 1])
+#pragma omp target teams map(to : a[ : m * k], b[ : k * n]) map(from : c[ : m * n])                \
+    SUITE_CLAUSES num_teams(SUITE_TEAMS(count))                                                    \
+    thread_limit(smaller(SUITE_THREADS(THREADS), THREADS))
     {
-        struct tiles tiles[2];
-        IN_TEAM_MEMORY(tiles)
+        struct tiles tiles[2]; /* Declared here, on the chip. */
 #pragma omp parallel
         {
             const unsigned me = omp_get_thread_num(), team_size = omp_get_num_threads();
@@ -175,9 +197,7 @@ void TYPED(matmul_blocked)(int64_t m, int64_t n, int64_t k, const real *a, const
                     multiply_block(view, tiles, first + me, me, team_size, false);
                 }
             }
-            if (me == 0 && omp_get_team_num() == 0) {
-                RECORD_PROOF(proof);
-            }
+            SUITE_PROOF(me == 0 && omp_get_team_num() == 0);
         }
     }
 }

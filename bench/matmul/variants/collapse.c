@@ -1,12 +1,15 @@
-/* `collapse(2)` gives a thread to each element of C. Neighbouring threads now read neighbouring
+/* C (m x n) = A (m x k) B (k x n), row-major. The pointers are the host's.
+ *
+ *     for each i, j and l
+ *         c[i][j] += a[i][l] * b[l][j];
+ *
+ * `collapse(2)` gives a thread to each element of C. Neighbouring threads now read neighbouring
  * elements of B, which the GPU serves in one access. */
-#include "bench/matmul/kernel.h"
+#include "offbench_kernel.h"
 
-void TYPED(matmul_collapse)(int64_t m, int64_t n, int64_t k, const real *a, const real *b, real *c,
-                            int device, int teams, int threads, struct proof *proof) {
-#pragma omp target teams distribute parallel for collapse(2) device(device) num_teams(teams)       \
-    thread_limit(threads) map(to : a[ : m * k], b[ : k * n]) map(from : c[ : m * n])               \
-    map(proof[ : 1])
+KERNEL(matmul_collapse, int64_t m, int64_t n, int64_t k, const real *a, const real *b, real *c) {
+#pragma omp target teams distribute parallel for collapse(2) map(to : a[ : m * k], b[ : k * n])    \
+    map(from : c[ : m * n]) SUITE_CLAUSES SUITE_GEOMETRY
     for (int64_t i = 0; i < m; i++) {
         for (int64_t j = 0; j < n; j++) {
             real sum = 0;
@@ -14,9 +17,7 @@ void TYPED(matmul_collapse)(int64_t m, int64_t n, int64_t k, const real *a, cons
                 sum += a[i * k + l] * b[l * n + j];
             }
             c[i * n + j] = sum;
-            if (i == 0 && j == 0) {
-                RECORD_PROOF(proof);
-            }
+            SUITE_PROOF(i == 0 && j == 0);
         }
     }
 }

@@ -1,16 +1,17 @@
-/* The usual first port: a thread for each row. That is too few threads to fill a GPU, and
+/* C (m x n) = A (m x k) B (k x n), row-major. The pointers are the host's.
+ *
+ *     for each i, j and l
+ *         c[i][j] += a[i][l] * b[l][j];
+ *
+ * The usual first port: a thread for each row. That is too few threads to fill a GPU, and
  * neighbouring threads read A and write C a whole row apart. */
-#include "bench/matmul/kernel.h"
+#include "offbench_kernel.h"
 
-void TYPED(matmul_naive)(int64_t m, int64_t n, int64_t k, const real *a, const real *b, real *c,
-                         int device, int teams, int threads, struct proof *proof) {
-#pragma omp target teams distribute parallel for device(device) num_teams(teams)                   \
-    thread_limit(threads) map(to : a[ : m * k], b[ : k * n]) map(from : c[ : m * n])               \
-    map(proof[ : 1])
+KERNEL(matmul_naive, int64_t m, int64_t n, int64_t k, const real *a, const real *b, real *c) {
+#pragma omp target teams distribute parallel for map(to : a[ : m * k], b[ : k * n])                \
+    map(from : c[ : m * n]) SUITE_CLAUSES SUITE_GEOMETRY
     for (int64_t i = 0; i < m; i++) {
-        if (i == 0) {
-            RECORD_PROOF(proof);
-        }
+        SUITE_PROOF(i == 0);
         for (int64_t j = 0; j < n; j++) {
             real sum = 0;
             for (int64_t l = 0; l < k; l++) {

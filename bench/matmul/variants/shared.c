@@ -1,19 +1,20 @@
-/* The team copies a tile of A and a tile of B into its on-chip memory, and every thread takes its
+/* C (m x n) = A (m x k) B (k x n), row-major. The pointers are the host's.
+ *
+ *     for each i, j and l
+ *         c[i][j] += a[i][l] * b[l][j];
+ *
+ * The team copies a tile of A and a tile of B into its on-chip memory, and every thread takes its
  * operands from there. Each element comes from device memory once for TILE uses. */
-#include "bench/matmul/kernel.h"
+#include "offbench_kernel.h"
 
 enum { TILE = 16, ELEMENTS = TILE * TILE }; /* a thread for each element of the tile */
 
-void TYPED(matmul_shared)(int64_t m, int64_t n, int64_t k, const real *a, const real *b, real *c,
-                          int device, int teams, int threads, struct proof *proof) {
+KERNEL(matmul_shared, int64_t m, int64_t n, int64_t k, const real *a, const real *b, real *c) {
     const int64_t across = divide_up(n, TILE), tiles = divide_up(m, TILE) * across;
-    teams = chosen_or(teams, tiles);
-    threads = chosen_or(threads, ELEMENTS);
-#pragma omp target teams device(device) num_teams(teams) thread_limit(threads)                     \
-    map(to : a[ : m * k], b[ : k * n]) map(from : c[ : m * n]) map(proof[ : 1])
+#pragma omp target teams map(to : a[ : m * k], b[ : k * n]) map(from : c[ : m * n])                \
+    SUITE_CLAUSES num_teams(SUITE_TEAMS(tiles)) thread_limit(SUITE_THREADS(ELEMENTS))
     {
-        real a_tile[ELEMENTS], b_tile[ELEMENTS], c_tile[ELEMENTS];
-        IN_TEAM_MEMORY(a_tile, b_tile, c_tile)
+        real a_tile[ELEMENTS], b_tile[ELEMENTS], c_tile[ELEMENTS]; /* Declared here, on the chip. */
 #pragma omp parallel
         {
             const int me = omp_get_thread_num(), team_size = omp_get_num_threads();
@@ -42,9 +43,7 @@ void TYPED(matmul_shared)(int64_t m, int64_t n, int64_t k, const real *a, const 
                     }
                 }
             }
-            if (me == 0 && omp_get_team_num() == 0) {
-                RECORD_PROOF(proof);
-            }
+            SUITE_PROOF(me == 0 && omp_get_team_num() == 0);
         }
     }
 }

@@ -12,7 +12,7 @@ static __device__ T reduce_block(T own, int64_t first, int64_t end, int64_t step
     for (int64_t i = first + threadIdx.x; i < end; i += step) {
         own = combine(own, load(i));
     }
-    return cub::BlockReduce<T, TEAM_LANES>().Reduce(own, combine);
+    return cub::BlockReduce<T, CUDA_THREADS>().Reduce(own, combine);
 }
 
 /* Block b starts at b * `spacing`, and goes on for `length` elements at most. */
@@ -30,7 +30,7 @@ static __global__ void add(int64_t n, int64_t spacing, int64_t length, int64_t s
 /* Of x where it is given, and else of the blocks' candidates. */
 static __global__ void search(int64_t n, const real *x, candidate *candidates, int32_t *place) {
     const candidate best = reduce_block(
-        no_candidate(), blockIdx.x * TEAM_LANES, n, gridDim.x * TEAM_LANES,
+        no_candidate(), blockIdx.x * CUDA_THREADS, n, gridDim.x * CUDA_THREADS,
         [=](int64_t i) { return x ? candidate{x[i], int32_t(i)} : candidates[i]; },
         [](candidate a, candidate b) { return better(a, b); });
     if (threadIdx.x == 0 && x) {
@@ -41,15 +41,17 @@ static __global__ void search(int64_t n, const real *x, candidate *candidates, i
 }
 
 extern "C" REDUCE_KERNEL(TYPED(reduce_cuda), real) {
-    const int blocks = smaller(divide_up(n, TEAM_LANES), MOST_CHUNKS);
+    const int blocks = smaller(divide_up(n, CUDA_THREADS), MOST_CHUNKS);
     void *partials = references_workspace(MOST_CHUNKS * sizeof(candidate));
     if (reduction == ROWS) {
-        add<<<divide_up(n, columns), TEAM_LANES>>>(n, columns, columns, TEAM_LANES, x, (real *)out);
+        add<<<divide_up(n, columns), CUDA_THREADS>>>(n, columns, columns, CUDA_THREADS, x,
+                                                     (real *)out);
     } else if (reduction == SUM) {
-        add<<<blocks, TEAM_LANES>>>(n, TEAM_LANES, n, blocks * TEAM_LANES, x, (real *)partials);
-        add<<<1, TEAM_LANES>>>(blocks, 0, blocks, TEAM_LANES, (real *)partials, (real *)out);
+        add<<<blocks, CUDA_THREADS>>>(n, CUDA_THREADS, n, blocks * CUDA_THREADS, x,
+                                      (real *)partials);
+        add<<<1, CUDA_THREADS>>>(blocks, 0, blocks, CUDA_THREADS, (real *)partials, (real *)out);
     } else {
-        search<<<blocks, TEAM_LANES>>>(n, x, (candidate *)partials, nullptr);
-        search<<<1, TEAM_LANES>>>(blocks, nullptr, (candidate *)partials, (int32_t *)out);
+        search<<<blocks, CUDA_THREADS>>>(n, x, (candidate *)partials, nullptr);
+        search<<<1, CUDA_THREADS>>>(blocks, nullptr, (candidate *)partials, (int32_t *)out);
     }
 }

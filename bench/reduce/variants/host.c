@@ -1,7 +1,8 @@
 /* The reduction clauses on the CPU, with `simd` where the operation allows it. */
 #include "bench/reduce/kernel.h"
 
-DECLARE_BEST_REDUCTION
+#pragma omp declare reduction(best : struct candidate : omp_out = better(omp_out, omp_in))         \
+    initializer(omp_priv = no_candidate())
 
 static real sum_of(const real *x, int64_t count) {
     real sum = 0;

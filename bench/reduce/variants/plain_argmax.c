@@ -1,19 +1,39 @@
-/* A user-defined reduction. It has a file of its own, since a compiler may fail on this alone. */
-#include "bench/reduce/kernel.h"
-#include "common/device/copies.h"
+/* The first place of the largest of n elements.
+ *
+ *     for each i
+ *         if (x[i] > x[place])
+ *             place = i;
+ *
+ * A user-defined reduction keeps the better of two candidates. `place` is the host's. */
+#include <math.h>
 
-DECLARE_BEST_REDUCTION
+#include "offbench_kernel.h"
 
-REDUCE_KERNEL(TYPED(reduce_plain_argmax), real) {
-    (void)reduction, (void)columns;
+struct candidate {
+    real value;
+    int32_t place;
+};
+
+static inline struct candidate no_candidate(void) {
+    return (struct candidate){-INFINITY, INT32_MAX};
+}
+
+/* By address, since Clang 21 reads a mapped struct that is passed by value from the stack. */
+static inline void keep_better(struct candidate *kept, const struct candidate *other) {
+    const struct candidate a = {kept->value, kept->place}, b = {other->value, other->place};
+    *kept = b.value > a.value || (b.value == a.value && b.place < a.place) ? b : a;
+}
+
+#pragma omp declare reduction(best : struct candidate : keep_better(&omp_out, &omp_in))            \
+    initializer(omp_priv = no_candidate())
+
+KERNEL(reduce_plain_argmax, int64_t n, const real *x, int32_t *place) {
     struct candidate found = no_candidate();
-#pragma omp target teams distribute parallel for reduction(best : found) device(device)            \
-    num_teams(teams) thread_limit(threads) is_device_ptr(x) map(found) map(proof[ : 1])
+#pragma omp target teams distribute parallel for reduction(best : found) map(found)                \
+    is_device_ptr(x) SUITE_CLAUSES SUITE_GEOMETRY
     for (int64_t i = 0; i < n; i++) {
-        found = better(found, (struct candidate){x[i], (int32_t)i});
-        if (i == 0) {
-            RECORD_PROOF(proof);
-        }
+        keep_better(&found, &(struct candidate){x[i], (int32_t)i});
+        SUITE_PROOF(i == 0);
     }
-    device_send(out, &found.place, sizeof found.place, device);
+    *place = found.place;
 }

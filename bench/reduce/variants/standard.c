@@ -1,36 +1,46 @@
-/* No reduction clause: lanes combine their results in team memory, and teams in a second launch. */
-#include "bench/reduce/rows.h"
+/* The sum of n elements.
+ *
+ *     for each i
+ *         sum += x[i];
+ *
+ * A thread loads several elements before it adds any. Each team reduces only its own chunk, and a
+ * second launch adds up those, so nothing is copied. `partials` is room for CHUNKS. */
+#include "offbench_kernel.h"
 
-/* A kernel for each, so that a sum has no branches for the other. */
-#define LAUNCHER(name, largest)                                                                    \
-    static void name(int64_t n, int64_t columns, const real *x, const int32_t *origins,            \
-                     real *values, int32_t *places, WHERE_TO_RUN) {                                \
-        const int64_t pieces = count_pieces(n, columns);                                           \
-        const int shift = row_shift(columns);                                                      \
-        TEAMS_KERNEL(pieces, is_device_ptr(x, origins, values, places) map(proof[:1])) {           \
-            struct partials partials;                                                              \
-            IN_TEAM_MEMORY(partials)                                                               \
-            FOR_TEAM_PIECES(piece, pieces) {                                                       \
-                reduce_rows(largest, n, columns, shift, x, origins, values, places, piece,         \
-                            &partials);                                                            \
-                RECORD_TEAM_PROOF(origins ? 1 : piece, proof)                                      \
-            }                                                                                      \
-        }                                                                                          \
+enum { THREADS = 256, LOADS = 64 / sizeof(real), BATCH = THREADS * LOADS, CHUNKS = 4096 };
+
+KERNEL(reduce_standard_sum, int64_t n, const real *x, real *partials, real *total) {
+    const int64_t length = divide_up(n, CHUNKS * BATCH) * BATCH;
+    const int chunks = (int)divide_up(n, length);
+#pragma omp target teams distribute is_device_ptr(x, partials)                                     \
+    SUITE_CLAUSES num_teams(SUITE_TEAMS(chunks)) thread_limit(SUITE_THREADS(THREADS))
+    for (int chunk = 0; chunk < chunks; chunk++) {
+        real sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+        for (int thread = 0; thread < THREADS; thread++) {
+            const int64_t end = smaller((chunk + 1) * length, n);
+            int64_t i = chunk * length + thread;
+            for (; i + BATCH - THREADS < end; i += BATCH) {
+                for (int load = 0; load < LOADS; load++) {
+                    sum += x[i + load * THREADS];
+                }
+            }
+#pragma GCC unroll 1
+            for (; i < end; i += THREADS) {
+                sum += x[i];
+            }
+            SUITE_PROOF(chunk == 0 && thread == 0);
+        }
+        partials[chunk] = sum;
     }
-
-LAUNCHER(TYPED(sum_rows), false)
-LAUNCHER(TYPED(search_rows), true)
-
-REDUCE_KERNEL(TYPED(reduce_standard), real) {
-    if (reduction == ROWS) {
-        TYPED(sum_rows)(n, columns, x, NULL, out, NULL, device, teams, threads, proof);
-        return;
+#pragma omp target teams num_teams(1) thread_limit(SUITE_THREADS(2 * THREADS))                     \
+    is_device_ptr(partials, total) SUITE_CLAUSES
+    {
+        real sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+        for (int chunk = 0; chunk < chunks; chunk++) {
+            sum += partials[chunk];
+        }
+        *total = sum;
     }
-    const int64_t length = chunk_length(n, TEAM_LANES * LANE_ITEMS, MOST_CHUNKS),
-                  count = divide_up(n, length);
-    struct chunks *chunks = device_workspace(device, sizeof *chunks);
-    __typeof__(TYPED(sum_rows)) *rows = reduction == SUM ? TYPED(sum_rows) : TYPED(search_rows);
-    rows(n, length, x, NULL, chunks->values, chunks->places, device, teams, threads, proof);
-    rows(count, count, chunks->values, chunks->places, reduction == SUM ? out : chunks->values, out,
-         device, 1, threads, proof);
 }

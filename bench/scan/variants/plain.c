@@ -1,11 +1,13 @@
-/* The `scan` directive. OpenMP does not allow it under `distribute`, so one team does it all. */
-#include "bench/scan/kernel.h"
+/* An inclusive prefix sum.
+ *
+ *     for each i
+ *         sums[i] = sum += x[i];
+ *
+ * OpenMP does not allow the `scan` directive under `distribute`, so one team does it all. */
+#include "offbench_kernel.h"
 
-#if HAS_DEVICE_SCAN
-SCAN_KERNEL(TYPED(scan_plain), real) {
-    (void)teams;
-#pragma omp target teams num_teams(1) thread_limit(threads) device(device) is_device_ptr(x, sums)  \
-    map(proof[ : 1])
+KERNEL(scan_plain, int64_t n, const real *x, real *sums) {
+#pragma omp target teams num_teams(1) is_device_ptr(x, sums) SUITE_CLAUSES SUITE_THREAD_LIMIT
     {
         real sum = 0;
 #pragma omp parallel for reduction(inscan, + : sum)
@@ -13,10 +15,7 @@ SCAN_KERNEL(TYPED(scan_plain), real) {
             sum += x[i];
 #pragma omp scan inclusive(sum)
             sums[i] = sum;
-            if (i == 0) {
-                RECORD_PROOF(proof);
-            }
+            SUITE_PROOF(i == 0);
         }
     }
 }
-#endif

@@ -1,7 +1,6 @@
 /* One pass. A team copies its tile to team memory, publishes the tile's total, and looks back: each
  * thread waits for the total of one earlier tile, and the last for the sum of all before those.
  * That relies on teams starting in order, as NVIDIA's GPUs do and OpenMP does not promise. */
-#define BARE_TEAM HAS_BARE_KERNELS
 #include "bench/scan/kernel.h"
 
 #if HAS_BARE_KERNELS

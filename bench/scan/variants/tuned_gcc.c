@@ -3,10 +3,7 @@
 #include "bench/scan/kernel.h"
 
 #if HAS_SIMD_PTX
-#include "bench/reduce/kernel.h"
 #include "bench/scan/warp_scan.h"
-
-REDUCE_KERNEL(TYPED(reduce_standard), real);
 
 enum {
     VECTORS = 16,
@@ -14,6 +11,23 @@ enum {
 }; /* a lane loads this many vectors before it scans any */
 
 BEGIN_DECLARE_TARGET
+/* Of whole tiles. */
+LANE_FUNCTION void sum_lane(int64_t length, const real *x, real *total, int lane) {
+    real sum = 0;
+    x += lane * VECTOR;
+    UNROLLED_BY(1) for (int64_t first = 0; first < length; first += TILE) {
+        real vectors[VECTORS][VECTOR];
+        UNROLLED for (int r = 0; r < VECTORS; r++) {
+            load_input(VECTOR, vectors[r], x + first + r * WARP_VECTOR);
+        }
+        issue_loads();
+        UNROLLED for (int e = 0; e < VECTORS * VECTOR; e++) {
+            sum += vectors[e / VECTOR][e % VECTOR];
+        }
+    }
+    *total = sum_lanes(sum, lane, WARP_LANES);
+}
+
 LANE_FUNCTION void scan_lane(int64_t first, int64_t end, const real *x, real *sums,
                              const real *totals, int chunk, int lane) {
     real carry = 0;
@@ -27,9 +41,9 @@ LANE_FUNCTION void scan_lane(int64_t first, int64_t end, const real *x, real *su
     UNROLLED_BY(1) for (; first + TILE <= end; first += TILE) {
         real vectors[VECTORS][VECTOR];
         UNROLLED for (int r = 0; r < VECTORS; r++) {
-            load_vector(vectors[r], x + first + r * WARP_VECTOR);
+            load_input(VECTOR, vectors[r], x + first + r * WARP_VECTOR);
         }
-        warp_barrier();
+        issue_loads();
         UNROLLED for (int r = 0; r < VECTORS; r++) {
             carry = scan_vector(true, 0, vectors[r], carry, sums + first + r * WARP_VECTOR, lane);
         }
@@ -44,16 +58,17 @@ LANE_FUNCTION void scan_lane(int64_t first, int64_t end, const real *x, real *su
 END_DECLARE_TARGET
 
 SCAN_KERNEL(TYPED(scan_tuned), real) {
-    const int64_t length = chunk_length(n, TILE, MOST_CHUNKS), chunks = divide_up(n, length);
-    real *totals = device_workspace(device, MOST_CHUNKS * sizeof *totals);
-    TYPED(reduce_standard)(ROWS, n, length, x, totals, device, teams, threads, proof);
-    TEAMS_KERNEL(chunks, is_device_ptr(x, sums, totals) map(proof[:1]))
-    FOR_TEAM_PIECES(chunk, chunks) {
-        FOR_TEAM_LANES(lane) {
-            scan_lane(chunk * length, smaller((chunk + 1) * length, n), x, sums, totals, (int)chunk,
-                      lane);
-        }
-        RECORD_TEAM_PROOF(chunk, proof)
+    const int64_t length = chunk_length(n, TILE, WARPS_WITH_KEPT_STACKS),
+                  chunks = divide_up(n, length);
+    real *totals = device_workspace(device, (size_t)chunks * sizeof *totals);
+    TUNED_KERNEL(chunks, is_device_ptr(x, totals))
+    FOR_TUNED_LANES(chunk, chunks - 1, lane) { /* None needs the last one's total. */
+        sum_lane(length, x + chunk * length, &totals[chunk], lane);
+    }
+    TUNED_KERNEL(chunks, is_device_ptr(x, sums, totals))
+    FOR_TUNED_LANES(chunk, chunks, lane) {
+        scan_lane(chunk * length, smaller((chunk + 1) * length, n), x, sums, totals, (int)chunk,
+                  lane);
     }
 }
 #endif

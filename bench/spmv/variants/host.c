@@ -3,10 +3,9 @@
 
 SPMV_KERNEL(TYPED(spmv_host), real) {
     const int64_t rows = a->rows;
-    UNPACK_CSR(a)
     HOST_PARALLEL_FOR(schedule(dynamic, 1024))
     for (int64_t i = 0; i < rows; i++) {
-        y[i] = multiply_row(starts, indices, values, x, i);
+        y[i] = multiply_row(a->starts, a->indices, a->values, x, i);
         if (i == 0) {
             RECORD_PROOF(proof);
         }

@@ -1,16 +1,23 @@
-/* A thread for each row. Neighbouring threads read a row apart, and a long row holds up its warp.
+/* y = A x, where A is in compressed sparse rows.
+ *
+ *     for each row
+ *         for (e = starts[row]; e < starts[row + 1]; e++)
+ *             y[row] += values[e] * x[indices[e]];
+ *
+ * A thread takes each row. Neighbouring threads read a row apart, and a long row holds up its warp.
  */
-#include "bench/spmv/kernel.h"
+#include "offbench_kernel.h"
 
-SPMV_KERNEL(TYPED(spmv_plain), real) {
-    const int64_t rows = a->rows;
-    UNPACK_CSR(a)
-#pragma omp target teams distribute parallel for device(device) num_teams(teams)                   \
-    thread_limit(threads) is_device_ptr(starts, indices, values, x, y) map(proof[ : 1])
-    for (int64_t i = 0; i < rows; i++) {
-        y[i] = multiply_row(starts, indices, values, x, i);
-        if (i == 0) {
-            RECORD_PROOF(proof);
+KERNEL(spmv_plain, int64_t rows, const int32_t *starts, const int32_t *indices, const real *values,
+       const real *x, real *y) {
+#pragma omp target teams distribute parallel for is_device_ptr(starts, indices, values, x, y)      \
+    SUITE_CLAUSES SUITE_GEOMETRY
+    for (int64_t row = 0; row < rows; row++) {
+        real sum = 0;
+        for (int32_t e = starts[row]; e < starts[row + 1]; e++) {
+            sum += values[e] * x[indices[e]];
         }
+        y[row] = sum;
+        SUITE_PROOF(row == 0);
     }
 }

@@ -26,6 +26,13 @@ void *references_workspace(size_t bytes);
 #ifdef __cplusplus
 }
 
+inline int multiprocessors() {
+    int device = 0, count = 1;
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device);
+    return count;
+}
+
 /* For CUB, which refuses a workspace that is too small, and given none says how much it needs. Only
  * a case's first call has to ask. */
 template <typename Call> void with_workspace(Call call) {

@@ -117,6 +117,7 @@ def _tidy_flags(scratch: Path) -> list[str]:
         str(scratch),
         "-D_GNU_SOURCE=",
         "-DREAL_BITS=64",
+        "-DOFFBENCH_SUITE",
     ]
     flags += ["-fopenmp", "-fopenmp-extensions", "-DOFFBENCH_OMPX"]
     if found := mpi.find():

@@ -102,7 +102,11 @@ def _claim(loss: Loss, symbol: str) -> int:
         return 4 * bool(re.search(rf"^\w.*\b{re.escape(symbol)}\(", text, re.MULTILINE))
     # Such a file has the type in all of its names. A library holds both types.
     typed = re.match(rf"(.*)_({loss.real_type or 'f32|f64'})", symbol)
-    return 1 + (f"({typed[1]})" in text) + typed[1].endswith(source.stem) if typed else 0
+    return (
+        1 + bool(re.search(rf"\({typed[1]}[,)]", text)) + typed[1].endswith(source.stem)
+        if typed
+        else 0
+    )
 
 
 def _stand_ins(kept: Sequence[str], losses: Sequence[Loss]) -> str:

@@ -143,7 +143,7 @@ def _notes(found: Search) -> Iterator[str]:
 def _document(found: Search, words: Sequence[str], saved: Path | None) -> Iterator[Block]:
     trials, whole = found.trials, found.whole
     if found.kept and whole:
-        before, after = (seconds_text(trials.typical(each)) for each in ([], found.kept))
+        before, after = (seconds_text(trials.typical([]) / ratio) for ratio in (1, whole.ratio))
         yield Heading(f"{whole.ratio:.2f} times as fast: from {before} to {after}", 1)
         yield Paragraph(f"The 95% interval is {whole.low:.2f} to {whole.high:.2f} times.")
     elif found.is_cut_short:

@@ -5,13 +5,13 @@ from collections import Counter
 import support
 
 SIZES = {
-    "stencil": "1,2,3,13,132x9x35,67x17x66,1x300x1,4x1x70",
+    "stencil": "1,2,3,13,132x9x15,67x17x22,34x11x13,1x300x1,4x1x70",
     "reduce": "1,2,999,1001,40000",
     "scan": "1,2,33,4096,4097,21000",
     "histogram": "1,255,4097,20000",
-    "spmv": "1,2,30,5000",
-    "batched": "1x1,1100x2,300x4,70x8,19x16,5x32,5x31,130x5,70x6,33x12",
-    "nbody": "1,2,63,65,301",
+    "spmv": "1,2,30,1500",
+    "batched": "1x1,1100x2,300x4,70x8,19x16,5x32,5x31,130x5,70x6,33x12,9x3,7x17,3x27",
+    "nbody": "1,2,63,65,601",
 }
 QUIET = {"OMP_WAIT_POLICY": "passive"}
 

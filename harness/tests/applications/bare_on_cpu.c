@@ -2,16 +2,36 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <ucontext.h>
 
-enum { MOST_THREADS = 256, STACK_BYTES = 1 << 16, WARP = 32 };
+enum { MOST_THREADS = 1024, STACK_BYTES = 1 << 16, WARP = 32, MOST_COPIES = 64 };
+
+struct barrier {
+    int waiting;
+    unsigned passes;
+};
+
+struct copy {
+    void *to;
+    const void *from;
+    int bytes;
+};
 
 static struct {
     void (*kernel)(void);
     int team, teams, thread, threads, finished;
-    unsigned round;
-    ucontext_t scheduler, contexts[MOST_THREADS];
-    uint32_t passed[2][MOST_THREADS];
+    ucontext_t scheduler;
+    struct barrier of_team, of_warps[MOST_THREADS / WARP];
+    struct thread {
+        ucontext_t context;
+        bool has_finished;
+        struct barrier *awaited;
+        unsigned awaited_pass;
+        double passed[2][2];
+        int copy_count;
+        struct copy copies[MOST_COPIES];
+    } all[MOST_THREADS];
 } now;
 
 int thread_number(void) {
@@ -30,55 +50,117 @@ int team_count(void) {
     return now.teams;
 }
 
-void team_barrier(void) {
-    swapcontext(&now.contexts[now.thread], &now.scheduler);
+static void wait_at(struct barrier *barrier, int threads) {
+    struct thread *me = &now.all[now.thread];
+    me->awaited = barrier, me->awaited_pass = barrier->passes;
+    if (++barrier->waiting == threads) {
+        *barrier = (struct barrier){0, barrier->passes + 1};
+    }
+    swapcontext(&me->context, &now.scheduler);
 }
 
-/* What every thread of the team passed. */
-static const uint32_t *exchange(uint32_t word) {
-    uint32_t *passed = now.passed[now.round % 2];
-    passed[now.thread] = word;
-    team_barrier();
-    return passed;
+void team_barrier(void) {
+    wait_at(&now.of_team, now.threads);
+}
+
+void warp_barrier(void) {
+    wait_at(&now.of_warps[now.thread / WARP], WARP);
+}
+
+/* Returns the turn under which each lane of the warp has `passed` its two values. */
+static int exchange(double one, double other) {
+    const int turn = (int)(now.of_warps[now.thread / WARP].passes % 2);
+    memcpy(now.all[now.thread].passed[turn], (double[]){one, other}, sizeof(double[2]));
+    warp_barrier();
+    return turn;
+}
+
+static const double *of_lane(int lane, int turn) {
+    return now.all[now.thread / WARP * WARP + lane].passed[turn];
 }
 
 uint32_t word_of_lane(uint32_t word, int source) {
-    const uint32_t *passed = exchange(word);
-    return passed[now.thread / WARP * WARP + source];
+    return (uint32_t)of_lane(source, exchange(word, 0))[0];
+}
+
+uint32_t lanes_where(uint32_t is_true) {
+    const int turn = exchange(is_true, 0);
+    uint32_t lanes = 0;
+    for (int lane = 0; lane < WARP; lane++) {
+        lanes |= (uint32_t)(of_lane(lane, turn)[0] != 0) << lane;
+    }
+    return lanes;
+}
+
+/* With the fragment layout of the PTX manual. */
+void multiply_add_8x8(double sum[2], double left, double right) {
+    const int turn = exchange(left, right), g = now.thread % WARP / 4, t = now.thread % 4;
+    for (int e = 0; e < 8; e++) {
+        sum[e % 2] +=
+            of_lane(4 * g + e / 2, turn)[0] * of_lane(4 * (2 * t + e % 2) + e / 2, turn)[1];
+    }
 }
 
 int any_in_team(int value) {
-    const uint32_t *passed = exchange((uint32_t)value);
-    bool any = false;
-    for (int thread = 0; thread < now.threads; thread++) {
-        any |= passed[thread] != 0;
+    static int any;
+    any |= value;
+    team_barrier();
+    value = any;
+    team_barrier();
+    any = 0;
+    team_barrier();
+    return value;
+}
+
+/* It lands only when it is waited for, and until then its target holds NaN. */
+void start_vector_copy(void *to, const void *from, int bytes) {
+    struct thread *me = &now.all[now.thread];
+    if (((uintptr_t)to | (uintptr_t)from) % 16 || me->copy_count == MOST_COPIES) {
+        abort();
     }
-    return any;
+    memset(to, 0xff, 16);
+    me->copies[me->copy_count++] = (struct copy){to, from, bytes};
+}
+
+void finish_vector_copies(void) {
+    for (struct thread *me = &now.all[now.thread]; me->copy_count > 0;) {
+        const struct copy copy = me->copies[--me->copy_count];
+        memcpy(memset(copy.to, 0, 16), copy.from, (size_t)copy.bytes);
+    }
 }
 
 static void run_thread(void) {
     now.kernel();
+    now.all[now.thread].has_finished = true;
     now.finished++;
 }
 
 static void run_team(void) {
     static char stacks[MOST_THREADS][STACK_BYTES];
     for (int thread = 0; thread < now.threads; thread++) {
-        ucontext_t *context = &now.contexts[thread];
-        getcontext(context);
-        context->uc_stack = (stack_t){.ss_sp = stacks[thread], .ss_size = STACK_BYTES};
-        context->uc_link = &now.scheduler;
-        makecontext(context, run_thread, 0);
-        context->uc_stack = (stack_t){0}; /* or AddressSanitizer clears its shadow at each switch */
+        struct thread *it = &now.all[thread];
+        it->has_finished = false, it->awaited = NULL;
+        getcontext(&it->context);
+        it->context.uc_stack = (stack_t){.ss_sp = stacks[thread], .ss_size = STACK_BYTES};
+        it->context.uc_link = &now.scheduler;
+        makecontext(&it->context, run_thread, 0);
+        it->context.uc_stack =
+            (stack_t){0}; /* or AddressSanitizer clears its shadow at each switch */
     }
-    for (now.finished = 0; now.finished == 0; now.round++) {
+    now.finished = 0;
+    for (int round = now.team; now.finished < now.threads; round++) {
+        bool has_moved = false;
         for (int turn = 0; turn < now.threads; turn++) {
-            now.thread = (now.round + (unsigned)now.team) % 2 ? turn : now.threads - 1 - turn;
-            swapcontext(&now.scheduler, &now.contexts[now.thread]);
+            now.thread = round % 2 ? turn : now.threads - 1 - turn;
+            const struct thread *it = &now.all[now.thread];
+            if (!it->has_finished && (!it->awaited || it->awaited->passes != it->awaited_pass)) {
+                has_moved = true;
+                swapcontext(&now.scheduler, &it->context);
+            }
         }
-    }
-    if (now.finished != now.threads) {
-        abort(); /* on a GPU the others would wait at a barrier for ever */
+        if (!has_moved) {
+            abort(); /* on a GPU some would wait at a barrier for ever */
+        }
     }
 }
 
@@ -91,6 +173,6 @@ void run_teams(int teams, int threads, void (*kernel)(void)) {
     }
 }
 
-const char *__wrap_obstacle_to_bare_kernels(void) {
+const char *__wrap_obstacle_to_tuned(void) {
     return NULL;
 }

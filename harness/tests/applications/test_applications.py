@@ -79,7 +79,7 @@ def test_an_output_larger_than_the_window_is_checked_to_its_end():
         ("reduce", ("--operation", "sum,max"), "sum, argmax or rows"),
         ("reduce", ("--columns", "0"), "--columns"),
         ("histogram", ("--keys", "zipf"), "uniform or skewed"),
-        ("spmv", ("--rows", "5"), "regular or skewed"),
+        ("spmv", ("--rows", "5"), "regular, skewed, fem or power-law"),
         ("spmv", ("--size", str(1 << 27)), "67108864"),
     ],
 )

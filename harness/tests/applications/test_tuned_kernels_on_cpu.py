@@ -1,4 +1,4 @@
-"""`standard` and `tuned` in the shape that Clang gives them on a GPU, under the sanitizers."""
+"""`tuned` in the shape that it has on a GPU, and Clang's `standard`, under the sanitizers."""
 
 import functools
 import re
@@ -9,7 +9,8 @@ import support
 from application_cases import SIZES, all_ok, outcomes, run
 
 HERE = Path(__file__).parent
-FLAGS = ["-std=gnu11", "-D_GNU_SOURCE", "-fopenmp", "-foffload=disable", f"-I{support.ROOT}"]
+FLAGS = ["-std=gnu11", "-D_GNU_SOURCE", "-fopenmp", "-foffload=disable"]
+FLAGS += [f"-I{support.ROOT}", f"-I{support.ROOT}/common", "-DAS_UNDER_GCC=0"]
 FLAGS += [
     "-fsanitize=address,undefined",
     "-fno-sanitize-recover",
@@ -17,8 +18,8 @@ FLAGS += [
     HERE / "bare_on_cpu.h",
 ]
 # What Clang puts in team memory is declared on the line before its directive.
-IN_TEAM_MEMORY = re.compile(r"^( +)(?=\w.*\n +IN_TEAM_MEMORY)", re.MULTILINE)
-BORROWED = {"scan": ["reduce/variants/standard.c"], "batched": ["matmul/libraries/cublas.c"]}
+IN_TEAM_MEMORY = re.compile(r"^( +)(?=\w.*\n +IN_TEAM_MEMORY|TEAM_MEMORY)", re.MULTILINE)
+BORROWED = {"batched": ["matmul/libraries/cublas.c"]}
 
 
 def gcc(*args, cwd):
@@ -43,15 +44,19 @@ def build(tmp_path_factory):
     shared = objects(common, f"-I{info}", *sources, HERE / "bare_on_cpu.c")
 
     @functools.cache
-    def program(name, *replacements):
+    def program(name, *replacements, as_under_gcc=False):
+        shape = ["-UAS_UNDER_GCC", f"-DAS_UNDER_GCC={int(as_under_gcc)}"]
+        replacements += (("has_fast_f64(device_numbered(device)->gpu.architecture)", "true"),)
         folder, bench = tmp_path_factory.mktemp(name), support.ROOT / "bench"
         files = [
             *bench.glob(f"{name}/**/*.[ch]"),
             *(bench / each for each in BORROWED.get(name, ())),
         ]
-        for file in files:
+        for file in (
+            each for each in files if not each.stem.endswith("_gcc") and each.parent.name != "alone"
+        ):
             text = file.read_text()
-            text = IN_TEAM_MEMORY.sub(r"\1static ", text) if file.name == "tuned.c" else text
+            text = IN_TEAM_MEMORY.sub(r"\1static ", text) if "tuned" in file.name else text
             copy = folder / file.relative_to(support.ROOT)
             copy = copy if file.is_relative_to(bench / name) else copy.with_stem("borrowed")
             copy.parent.mkdir(parents=True, exist_ok=True)
@@ -60,11 +65,13 @@ def build(tmp_path_factory):
         typed = [
             o
             for bits in (32, 64)
-            for o in objects(folder / str(bits), "-iquote..", f"-DREAL_BITS={bits}", *kernels)
+            for o in objects(
+                folder / str(bits), "-iquote..", *shape, f"-DREAL_BITS={bits}", *kernels
+            )
         ]
         rest = set(folder.glob("bench/**/*.c")).difference(kernels)
-        linking = ["-Wl,--wrap=obstacle_to_bare_kernels,-z,execstack", "-lm", "-ldl"]
-        gcc(*rest, *typed, *shared, *linking, "-o", name, cwd=folder)
+        linking = ["-Wl,--wrap=obstacle_to_tuned,-z,execstack", "-lm", "-ldl"]
+        gcc(*shape, *rest, *typed, *shared, *linking, "-o", name, cwd=folder)
         return folder / name
 
     return program
@@ -82,10 +89,17 @@ def test_every_path_is_right_and_stays_inside_its_arrays(build, name):
     assert all_ok(rows, "standard", "tuned"), outcomes(rows)
 
 
-@pytest.mark.parametrize("columns", [1, 7, 100, 5000, 100000])
-def test_rows_of_any_length(build, columns):
-    rows = on_cpu(build("reduce"), "tuned", 12001, "--operation", "rows", "--columns", columns)
+@pytest.mark.parametrize("name", [name for name in SIZES if name != "scan"])
+def test_with_the_sizes_that_gcc_gives_it(build, name):
+    rows = on_cpu(build(name, as_under_gcc=True), "tuned", SIZES[name])
     assert all_ok(rows, "tuned"), outcomes(rows)
+
+
+@pytest.mark.parametrize("columns", [1, 3, 7, 33, 100, 1001, 5000, 9001, 100000])
+def test_rows_of_any_length(build, columns):
+    args = (12001 + 2 * min(columns, 9001), "--operation", "rows", "--columns", columns)
+    rows = on_cpu(build("reduce"), "standard,tuned", *args)
+    assert all_ok(rows, "standard", "tuned"), outcomes(rows)
 
 
 def test_a_row_longer_than_a_block_is_joined_from_its_parts(build, tmp_path):
@@ -113,8 +127,10 @@ def test_a_row_longer_than_a_block_is_joined_from_its_parts(build, tmp_path):
 
 
 def test_the_scan_looks_back_past_its_window(build):
-    """With one run a thread a tile has 1,024 elements, so these are 260 tiles."""
-    rows = on_cpu(build("scan", ("RUNS = 8", "RUNS = 1")), "tuned", 260 * 1024 - 5, "--type", "f32")
+    """With one vector a thread a tile has 1,024 elements, so these are 260 tiles."""
+    rows = on_cpu(
+        build("scan", ("VECTORS = 8", "VECTORS = 1")), "tuned", 260 * 1024 - 5, "--type", "f32"
+    )
     assert all_ok(rows, "tuned"), outcomes(rows)
 
 
@@ -122,14 +138,14 @@ FAULTS = {
     "a missing barrier": (
         "batched",
         "70x8",
-        ("    }\n    TEAM_BARRIER\n    FOR", "    }\n    FOR"),
+        ("team_barrier();", ""),
     ),
     "f32 in place of f64": (
         "reduce",
         40000,
-        ("real values[LANE_ITEMS]", "float values[LANE_ITEMS]"),
+        ("real result = own", "float result = own"),
     ),
-    "an unrefined root": ("nbody", 301, ("REAL_BITS == 32 ? guess :", "1 ? guess :")),
+    "an unrefined root": ("nbody", 301, ("REAL_BITS == 32 ? rough :", "1 ? rough :")),
     "a store past the end": ("scan", 33, ("!whole && e < left", "!whole && e <= left")),
 }
 

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/compiler.h"
+#include "common/device/team_memory.h"
 
 enum { OLDEST_ARCHITECTURE = 80, RUNS_TUNED = 1, RUNS_BARE_CODE = 1 };
 enum { MOST_THREADS = 256, MOST_PENDING = 128 };
@@ -27,6 +27,8 @@ static _Alignas(16) char team_memory[48 << 10] __attribute__((unused));
 #define IN_TEAM_MEMORY(name)                                                                       \
     (void)name;                                                                                    \
     for (void *name = team_memory; name; name = NULL)
+
+#define omp_get_mapped_ptr(pointer, device) NULL /* which GCC 12 lacks */
 
 struct copy {
     void *to;

@@ -16,18 +16,22 @@ def tuned(request, tmp_path_factory):
         HERE / "tuned_on_cpu.c",
         "bench/matmul/tuned/schedule.c",
         "bench/matmul/variants/blocked.c",
+        "bench/matmul/variants/tuned_fma.c",
         "bench/matmul/variants/tuned_thin.c",
+        "common/device/geometry.c",
         *support.PRODUCT_SOURCES,
         flags=[
             f"-DREAL_BITS={request.param}",
             "-DOFFBENCH_OMPX=1",
+            "-DOFFBENCH_SUITE",
+            "-Icommon",
             "-include",
             HERE / "ptx_on_cpu.h",
         ],
     )
 
-    def run(shape, multiprocessors, architecture=90, threads=0):
-        result = support.run(program, shape, multiprocessors, architecture, threads)
+    def run(shape, multiprocessors, architecture=90, threads=0, env=None):
+        result = support.run(program, shape, multiprocessors, architecture, threads, env=env)
         assert result.returncode == 0, result.stderr
         names = ("passed", "threads", "needed", "partial_bytes")
         return SimpleNamespace(**dict(zip(names, map(int, result.stdout.split()), strict=True)))
@@ -37,20 +41,30 @@ def tuned(request, tmp_path_factory):
 
 
 @pytest.mark.parametrize("shape", ["33x17x1", "65x68x72", "70x37x57", "1100x20x3"])
-def test_small_tiles(tuned, shape):
+def test_the_smallest_tiles(tuned, shape):
     assert tuned(shape, multiprocessors=132).passed
 
 
-@pytest.mark.parametrize("shape", ["250x124x42", "255x127x33", "127x252x8"])
-def test_large_tiles(tuned, shape):
+@pytest.mark.parametrize("shape", ["250x124x42", "255x127x33", "127x252x8", "64x60x20", "63x61x9"])
+def test_larger_tiles(tuned, shape):
     assert tuned(shape, multiprocessors=1).passed
 
 
-@pytest.mark.parametrize("shape", ["20x36x1300", "17x67x1301"])
+@pytest.mark.parametrize("shape", ["250x124x42", "255x127x33", "64x60x20", "63x61x9"])
+def test_where_f32_is_not_widened(tuned, shape):
+    assert tuned(shape, multiprocessors=1, architecture=80).passed
+
+
+@pytest.mark.parametrize("shape", ["20x36x5000", "17x34x5001"])
 def test_a_small_product_is_cut_along_k(tuned, shape):
     outcome = tuned(shape, multiprocessors=8)
     assert outcome.partial_bytes > 0
     assert outcome.passed
+
+
+@pytest.mark.parametrize("shape", ["64x128x44", "35x37x61"])
+def test_wide_exponents_infinities_and_nans(tuned, shape):
+    assert tuned(shape, multiprocessors=1, env={"EXTREME": "1"}).passed
 
 
 ONE_WARP = 32  # The model can't let the warps of a team go different ways.
@@ -92,7 +106,7 @@ def test_an_older_gpu_takes_the_standard_kernel(tuned):
 def test_a_team_declares_the_memory_that_it_uses(tuned):
     declared, used, *resident = map(int, support.run(tuned.program).stdout.split())
     assert declared == used
-    assert resident == {25344: [3, 4], 48 << 10: [2, 2]}[used]
+    assert resident == [2, 2]
 
 
 def test_too_few_threads_are_reported(tuned):

@@ -39,8 +39,8 @@ void wrapped_case_time_on_device(struct bench_case *c) {
     run_larger(real_case_time_on_device, c);
 }
 
-bool wrapped_cases_control_of(const struct bench_case *c, struct bench_case *control) {
-    const bool found = real_cases_control_of(c, control);
+bool wrapped_cases_control_of(const struct bench_case *c, bool rival, struct bench_case *control) {
+    const bool found = real_cases_control_of(c, rival, control);
     control->size = true_size;
     return found;
 }

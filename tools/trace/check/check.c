@@ -24,7 +24,7 @@ static struct {
     struct mirror *reached;
     const char **replaced;
 } kernel;
-static int64_t looking_ns;
+static int64_t looking_ns, settling_ns; /* Neither is the program's own time. */
 
 bool check_is_on(void) {
     return plan_is_given() && !depth;
@@ -47,6 +47,13 @@ void check_note(enum data_event event, const void *on_host, const void *on_devic
     if (is_mapping) {
         events_add(event, on_host, on_device, bytes);
     }
+}
+
+static void settle(void) {
+    const int64_t start = ledger_time();
+    is_mapping = false;
+    events_settle(call);
+    settling_ns += ledger_time() - start;
 }
 
 static struct mirror *mirror_of(struct item item) {
@@ -106,8 +113,7 @@ void check_begin(const struct checked_call *given) {
 }
 
 void check_end(void) {
-    is_mapping = false;
-    events_settle(call);
+    settle();
     for (size_t i = 0; call->site->construct != UPDATE && i < call->items.count; i++) {
         const struct item item = item_at(call->items, i);
         const struct mirror *mirror = mirror_of(item);
@@ -181,7 +187,8 @@ static void find_reached(void) {
 
 static bool is_due(void) {
     struct ledger *ledger = ledger_lock();
-    const int64_t own_ns = ledger_time() - larger(ledger->work_start, ledger->start) - looking_ns;
+    const int64_t own_ns =
+        ledger_time() - larger(ledger->work_start, ledger->start) - looking_ns - settling_ns;
     const bool has_time = (double)looking_ns <= plan_allowance() * (double)(own_ns + FREE_NS);
     const bool looks = has_time || call->site->calls <= FIRST_CALLS;
     ledger->check.skipped_kernels += !looks;
@@ -190,8 +197,7 @@ static bool is_due(void) {
 }
 
 const char *const *check_before_kernel(void) {
-    is_mapping = false;
-    events_settle(call);
+    settle();
     const int64_t start = ledger_time();
     kernel = (__typeof__(kernel)){kernel.number + 1, site_index(call->site), is_due()};
     kernel.replaced = (const char **)calloc(call->items.count + 1, sizeof *kernel.replaced);

@@ -105,6 +105,12 @@ bool part_read(const struct mirror *mirror, struct part part) {
                        span.bytes);
 }
 
+void part_read_host(const struct mirror *mirror, struct part part) {
+    const struct span span = span_of(mirror, part.first, part.end);
+    part.words[0] = part.words[part.end - part.first - 1] = 0;
+    memcpy((char *)part.words + span.in_words, mirror->host + span.in_block, span.bytes);
+}
+
 void part_write(const struct mirror *mirror, struct part part) {
     const struct span span = span_of(mirror, part.first, part.end);
     device_write(mirror, (ptrdiff_t)span.in_block, (char *)part.words + span.in_words, span.bytes);

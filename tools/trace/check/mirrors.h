@@ -71,6 +71,7 @@ struct part {
 
 struct part part_from(const struct mirror *mirror, size_t first);
 bool part_read(const struct mirror *mirror, struct part part);
+void part_read_host(const struct mirror *mirror, struct part part);
 void part_write(const struct mirror *mirror, struct part part);
 
 #define EACH_PART(part, mirror)                                                                    \

@@ -3,9 +3,12 @@
  * Addresses are left alone, since each side has its own.
  */
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "tools/trace/check/faults.h"
 #include "tools/trace/record/ledger.h"
+
+static const size_t LARGE_PAGE = 2 << 20;
 
 static struct mirror *released; /* those that the host may yet send as they were first mapped */
 static int64_t missed_kernels;
@@ -21,6 +24,11 @@ static char *bytes_of(const struct mirror *mirror, uint64_t *words) {
 static uint64_t *copy_of_host(const struct mirror *mirror) {
     uint64_t *words = calloc(word_count(mirror), WORD);
     if (words) {
+        /* In a virtual machine, a fault for each small page takes longer than the copy. */
+        const size_t lead = -(uintptr_t)words % LARGE_PAGE;
+        if (mirror->bytes > lead + LARGE_PAGE) {
+            madvise((char *)words + lead, (mirror->bytes - lead) & -LARGE_PAGE, MADV_HUGEPAGE);
+        }
         memcpy(bytes_of(mirror, words), mirror->host, mirror->bytes);
     }
     ledger_lock()->check.lost_suspects |= !words;

@@ -8,18 +8,29 @@ uint64_t poison_word(size_t index) {
     return words[index % 3];
 }
 
+/* The device can have an attached pointer only where the host has something like an address. */
+static bool may_hold_pointers(struct part of_host) {
+    uint64_t found = 0;
+    for (size_t i = 0; i < of_host.end - of_host.first; i++) {
+        found |= of_host.words[i] >> 48 ? 0 : of_host.words[i] >> 12;
+    }
+    return found;
+}
+
 static void overwrite(const struct mirror *mirror, size_t offset, size_t bytes, bool with_poison) {
     const size_t start = (uintptr_t)mirror->host % WORD + offset;
     const size_t end = (start + bytes + WORD - 1) / WORD;
     for (struct part part = part_from(mirror, start / WORD); part.first < end;
          part = part_from(mirror, part.end)) {
         part.end = part.end < end ? part.end : end;
-        if (!part_read(mirror, part)) {
+        part_read_host(mirror, part);
+        const bool keeps_pointers = may_hold_pointers(part);
+        if (keeps_pointers && !part_read(mirror, part)) {
             return;
         }
-        for (size_t i = part.first; i < part.end; i++) {
+        for (size_t i = part.first; (keeps_pointers || with_poison) && i < part.end; i++) {
             uint64_t *word = &part.words[i - part.first];
-            if (!is_address(mirror, *word)) {
+            if (!keeps_pointers || !is_address(mirror, *word)) {
                 *word = with_poison ? poison_word(i) : host_word(mirror, i);
             }
         }

@@ -1,6 +1,7 @@
-/* A warp's share of `tuned` in f32: fused multiply-adds on a block of registers. */
-#ifndef MATMUL_TUNED_WARP_F32_H
-#define MATMUL_TUNED_WARP_F32_H
+/* A warp's share of `tuned` in f32, where no tensor core is faster: fused multiply-adds on a block
+ * of registers. */
+#ifndef MATMUL_TUNED_WARP_FMA_H
+#define MATMUL_TUNED_WARP_FMA_H
 
 #include "bench/matmul/tuned/output.h"
 #include "bench/matmul/tuned/ptx.h"
@@ -19,6 +20,8 @@
      .warps_n = 2,                                                                                 \
      .resident = 4,                                                                                \
      .speed = 0.83}
+
+#define EACH_TILING(DO) DO(large, LARGE_TILING) DO(small, SMALL_TILING)
 
 /* The small tiling's stages, and no more: that would leave room for fewer teams on sm_80 to sm_89.
  */
