@@ -4,9 +4,12 @@
 
 #include "common/application/kernel.h"
 
-/* `tuned`'s warps take this many entries at once: an odd number for each lane, which spreads the
- * lanes over the banks of team memory, and more where the warps are few. */
-enum { BLOCK_ENTRIES = 32 * (FEW_WARPS ? 25 : 9), PART_ENTRIES = 2 * BLOCK_ENTRIES };
+enum {
+    /* That a warp of `tuned` takes at once: an odd number for each lane, which spreads the lanes
+     * over the banks of team memory. With any more, GCC's kernel may overrun its stack. */
+    BLOCK_ENTRIES = 32 * (FEW_WARPS ? 17 : 9),
+    PART_ENTRIES = 6 * BLOCK_ENTRIES, /* of a long row. Shorter parts cost too much to join */
+};
 
 /* Whole rows, or with no `rows` a part of one that is longer than a block. */
 struct __attribute__((aligned(16))) block {
@@ -21,6 +24,7 @@ struct csr {
     const void *values;
     int64_t block_count;
     const struct block *blocks;
+    int64_t mean_length, longest; /* of its rows */
 };
 
 /* y = A x */

@@ -17,8 +17,11 @@ struct work spmv_work(enum element type, double rows, double columns, double ent
 struct csr csr_of(const struct problem *problem) {
     void *const *inputs = problem->inputs;
     const int64_t *lengths = problem->lengths;
-    return (struct csr){problem->outputs, lengths[X],     lengths[VALUES], inputs[STARTS],
-                        inputs[INDICES],  inputs[VALUES], lengths[BLOCKS], inputs[BLOCKS]};
+    return (struct csr){
+        problem->outputs, lengths[X],      lengths[VALUES],
+        inputs[STARTS],   inputs[INDICES], inputs[VALUES],
+        lengths[BLOCKS],  inputs[BLOCKS],  divide_up(lengths[VALUES], problem->outputs),
+        problem->detail};
 }
 
 /* As many whole rows from `row` on as fit, which is none if that one is too long. */
@@ -33,7 +36,8 @@ static struct block block_from(const int32_t *starts, int64_t rows, int32_t row)
     return block;
 }
 
-/* Counts the blocks, and writes them where there is room for them yet. */
+/* Counts the blocks, and writes them where there is room for them yet. The problem's `detail` is
+ * the length of its longest row. */
 static void divide_into_blocks(struct problem *problem) {
     const int32_t *starts = problem->inputs[STARTS];
     struct block *blocks = problem->inputs[BLOCKS];
@@ -52,6 +56,9 @@ static void divide_into_blocks(struct problem *problem) {
         row += whole.rows ? whole.rows : 1;
     }
     problem->lengths[BLOCKS] = count;
+    for (int64_t row = 0; row < problem->outputs; row++) {
+        problem->detail = larger(problem->detail, starts[row + 1] - starts[row]);
+    }
 }
 
 /* The errors of a row's sum add like a random walk. A product may also underflow. */

@@ -16,6 +16,7 @@ struct problem {
     struct work work;
     void *inputs[MOST_INPUTS]; /* the device's addresses, once the problem is made */
     int64_t lengths[MOST_INPUTS];
+    int64_t detail; /* for the benchmark's own use */
 
     int64_t outputs;
     bool in_integers; /* they are int32_t, and not of the case's type */

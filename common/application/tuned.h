@@ -13,6 +13,7 @@
 #include "common/application/kernel.h"
 
 #if HAS_PTX_KERNELS
+#include "common/device/ptx_memory.h"
 #include "common/device/resources.h"
 #include "common/device/team.h"
 #include "common/device/vector.h"
@@ -76,16 +77,7 @@ static inline int64_t count_runs(int64_t pieces) {
          piece += FEW_WARPS ? (runs) : 1)
 
 BEGIN_DECLARE_TARGET
-/* Reads `width` elements, of 16 bytes at most, in one access. The kernel never writes them. */
-ALWAYS_INLINE void load_input(int width, real *to, const real *from) {
-    TYPED(load_constant)(width, to, from);
-}
-
-ALWAYS_INLINE void store_output(int width, real *to, const real *from) {
-    TYPED(store_global)(width, to, from);
-}
-
-/* The assembler holds loads back to save registers, but not past this. All lanes must call it. */
+/* Where the warps are few, no load may be held back past this. All lanes must call it. */
 ALWAYS_INLINE void issue_loads(void) {
     if (FEW_WARPS) {
         warp_barrier();
@@ -95,24 +87,25 @@ ALWAYS_INLINE void issue_loads(void) {
 /* True in the last of `count` callers, which then sees all that the others wrote before. The
  * counter starts as 0, and is left so. */
 ALWAYS_INLINE bool arrives_last(unsigned *counter, unsigned count) {
-    device_fence();
     const bool is_last = count_up_to(counter, count - 1) == count - 1;
-    device_fence();
+    if (is_last) {
+        device_fence();
+    }
     return is_last;
 }
 
-/* The same for a whole warp, of which only the first lane has written. */
+/* The same for a whole warp. */
 ALWAYS_INLINE bool warp_arrives_last(unsigned *counter, unsigned count, int lane) {
-    const bool is_last = word_of_lane(lane == 0 && arrives_last(counter, count), 0);
     warp_barrier();
-    return is_last;
+    const bool is_last = lane == 0 && arrives_last(counter, count);
+    warp_barrier();
+    return word_of_lane(is_last, 0);
 }
 
-/* The same for a whole team, of which any lane may have written. */
+/* The same for a whole team. */
 ALWAYS_INLINE bool team_arrives_last(unsigned *counter, unsigned count, int lane) {
-    device_fence();
-    team_barrier();
 #if HAS_BARE_KERNELS
+    team_barrier();
     return any_in_team(lane == 0 && arrives_last(counter, count));
 #else
     return warp_arrives_last(counter, count, lane);

@@ -45,117 +45,15 @@ ALWAYS_INLINE void warp_barrier(void) {
     PTX("bar.warp.sync -1;" : : : "memory");
 }
 
+/* Ends the kernel if `count` is 0. The assembler holds loads back to save registers, but moves none
+ * past such a test. */
+ALWAYS_INLINE void keep_loads_above(USED_ON_GPU int count) {
+    PTX("{ .reg .pred p; setp.eq.s32 p, %0, 0; @p trap; }" : : "r"(count) : "memory");
+}
+
 /* Starts to bring the line at `address` into the L2 cache. */
 ALWAYS_INLINE void prefetch_line(USED_ON_GPU const void *address) {
     PTX("prefetch.global.L2 [%0];" : : PTX_ADDRESS(address));
-}
-
-/* Returns the counter, and adds 1 to it or, if it was `last`, sets it to 0. */
-ALWAYS_INLINE unsigned count_up_to(USED_ON_GPU unsigned *counter, unsigned last) {
-    PTX("atom.global.inc.u32 %0, [%1], %2;" : "=r"(last) : PTX_ADDRESS(counter),
-        "r"(last) : "memory");
-    return last;
-}
-
-/* These neither return the old value nor wait for it. */
-ALWAYS_INLINE void add_in_device_memory(USED_ON_GPU int32_t *counter, USED_ON_GPU int32_t value) {
-    PTX("red.global.add.u32 [%0], %1;" : : PTX_ADDRESS(counter), "r"(value) : "memory");
-}
-
-ALWAYS_INLINE void increment_in_team_memory(USED_ON_GPU int32_t *counter) {
-    PTX("{ .reg .u64 near; cvta.to.shared.u64 near, %0; red.shared.add.u32 [near], 1; "
-        "}" : : PTX_ADDRESS(counter) : "memory");
-}
-
-ALWAYS_INLINE void set_bits_in_team_memory(USED_ON_GPU uint32_t *word, USED_ON_GPU uint32_t bits) {
-    PTX("{ .reg .u64 near; cvta.to.shared.u64 near, %0; red.shared.or.b32 [near], %1; "
-        "}" : : PTX_ADDRESS(word),
-        "r"(bits) : "memory");
-}
-
-// clang-format off
-/* Each moves `width` elements of device memory in one access. The loads go through the read-only
- * cache, and the compiler neither splits them nor moves them down to their uses. */
-ALWAYS_INLINE void load_constant_f32(int width, float *to, USED_ON_GPU const float *from) {
-    float a = 0, b = 0, c = 0, d = 0;
-    if (width == 1) {
-        PTX("ld.global.nc.f32 %0, [%1];" : "=" PTX_F32(a) : PTX_ADDRESS(from));
-        to[0] = a;
-    } else if (width == 2) {
-        PTX("ld.global.nc.v2.f32 {%0, %1}, [%2];"
-            : "=" PTX_F32(a), "=" PTX_F32(b) : PTX_ADDRESS(from));
-        to[0] = a, to[1] = b;
-    } else {
-        PTX("ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%4];"
-            : "=" PTX_F32(a), "=" PTX_F32(b), "=" PTX_F32(c), "=" PTX_F32(d) : PTX_ADDRESS(from));
-        to[0] = a, to[1] = b, to[2] = c, to[3] = d;
-    }
-}
-
-ALWAYS_INLINE void load_constant_f64(int width, double *to, USED_ON_GPU const double *from) {
-    double a = 0, b = 0;
-    if (width == 1) {
-        PTX("ld.global.nc.f64 %0, [%1];" : "=" PTX_F64(a) : PTX_ADDRESS(from));
-        to[0] = a;
-    } else {
-        PTX("ld.global.nc.v2.f64 {%0, %1}, [%2];"
-            : "=" PTX_F64(a), "=" PTX_F64(b) : PTX_ADDRESS(from));
-        to[0] = a, to[1] = b;
-    }
-}
-
-ALWAYS_INLINE void store_global_f32(int width, float *to, const float *from) {
-    if (width == 1) {
-        *to = *from;
-    } else if (width == 2) {
-        PTX("st.global.v2.f32 [%0], {%1, %2};"
-            : : PTX_ADDRESS(to), PTX_F32(from[0]), PTX_F32(from[1]));
-    } else {
-        PTX("st.global.v4.f32 [%0], {%1, %2, %3, %4};" : : PTX_ADDRESS(to),
-            PTX_F32(from[0]), PTX_F32(from[1]), PTX_F32(from[2]), PTX_F32(from[3]));
-    }
-}
-
-ALWAYS_INLINE void store_global_f64(int width, double *to, const double *from) {
-    if (width == 1) {
-        *to = *from;
-    } else {
-        PTX("st.global.v2.f64 [%0], {%1, %2};"
-            : : PTX_ADDRESS(to), PTX_F64(from[0]), PTX_F64(from[1]));
-    }
-}
-
-/* For data that is read once, and so should be the first to leave the caches. Unless it is `wanted`,
- * nothing is read and the result is 0. */
-#define LOAD_ONCE(name, type, suffix, constraint)                                                  \
-    ALWAYS_INLINE type name(USED_ON_GPU const type *from, USED_ON_GPU int wanted) {                \
-        type value = 0;                                                                            \
-        PTX("{ .reg .pred p; .reg ." suffix " v; setp.ne.s32 p, %2, 0; mov." suffix " v, 0;"       \
-            "@p ld.global.cs.nc." suffix " v, [%1]; mov." suffix " %0, v; }"                       \
-            : "=" constraint(value) : PTX_ADDRESS(from), "r"(wanted));                             \
-        return value;                                                                              \
-    }
-LOAD_ONCE(load_once_i32, int32_t, "b32", "r")
-LOAD_ONCE(load_once_f32, float, "b32", PTX_F32)
-LOAD_ONCE(load_once_f64, double, "b64", PTX_F64)
-// clang-format on
-
-/* Starts to fill 16 bytes of team memory, with that many `bytes` of device memory and then zeroes.
- * The data passes through no register. It needs sm_80. */
-ALWAYS_INLINE void start_vector_copy(USED_ON_GPU void *to, USED_ON_GPU const void *from,
-                                     USED_ON_GPU int bytes) {
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
-    PTX("{ .reg .u64 near; cvta.to.shared.u64 near, %0; cp.async.cg.shared.global [near], [%1], "
-        "16, %2; }" : : PTX_ADDRESS(to),
-        PTX_ADDRESS(from), "r"(bytes) : "memory");
-#endif
-}
-
-/* Waits for this lane's copies. */
-ALWAYS_INLINE void finish_vector_copies(void) {
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
-    PTX("cp.async.wait_all;" : : : "memory");
-#endif
 }
 
 /* The word that lane `source` of this warp passes. All 32 lanes must call it. */

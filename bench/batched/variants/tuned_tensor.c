@@ -10,6 +10,7 @@
 enum {
     ROOM = LONGEST_SIDE * LONGEST_SIDE,
     VECTORS = ROOM / VECTOR / WARP_LANES, /* of each operand, for a lane */
+    AT_ONCE = FEW_WARPS ? 4 : VECTORS, /* More would overrun the stack that GCC gives a kernel. */
     BLOCK = 8,
     STEP = 4, /* of the sum, in one instruction */
     MOST_BLOCKS = LONGEST_SIDE / BLOCK,
@@ -83,7 +84,7 @@ ALWAYS_INLINE void multiply_group(int64_t start, int products, int side, const r
                                   const real *b, real *c, struct operands *memory, int lane) {
     const int lead = (int)(start & (VECTOR - 1)), end = lead + products * side * side;
     a += start - lead, b += start - lead, c += start - lead;
-    UNROLLED for (int v = 0; v < VECTORS; v++) {
+    UNROLLED_BY(AT_ONCE) for (int v = 0; v < VECTORS; v++) {
         const int e = (v * WARP_LANES + lane) * VECTOR;
         const int bytes = (end - e < VECTOR ? end - e : VECTOR) * (int)sizeof(real);
         if (bytes > 0) {
@@ -105,14 +106,16 @@ ALWAYS_INLINE void multiply_group(int64_t start, int products, int side, const r
     }
     warp_barrier();
     const int first = lead ? VECTOR : 0, last = end & -VECTOR;
-    real values[VECTORS][VECTOR];
-    UNROLLED for (int v = 0; v < VECTORS; v++) {
-        load_vector(values[v], memory->a + (v * WARP_LANES + lane) * VECTOR);
-    }
-    UNROLLED for (int v = 0; v < VECTORS; v++) {
-        const int e = (v * WARP_LANES + lane) * VECTOR;
-        if (e >= first && e < last) {
-            store_output(VECTOR, c + e, values[v]);
+    UNROLLED_BY(1) for (int done = 0; done < VECTORS; done += AT_ONCE) {
+        real values[AT_ONCE][VECTOR];
+        UNROLLED for (int v = 0; v < AT_ONCE; v++) {
+            load_vector(values[v], memory->a + ((done + v) * WARP_LANES + lane) * VECTOR);
+        }
+        UNROLLED for (int v = 0; v < AT_ONCE; v++) {
+            const int e = ((done + v) * WARP_LANES + lane) * VECTOR;
+            if (e >= first && e < last) {
+                store_output(VECTOR, c + e, values[v]);
+            }
         }
     }
     const int ragged = lane < VECTOR ? lead + lane : last + lane - VECTOR; /* at either end */

@@ -4,11 +4,7 @@
 #include "common/application/cuda/support.h"
 
 namespace {
-constexpr int THREADS = 1024, LOADS = 1, BLOCKS_A_MULTIPROCESSOR = 2, WIDTH = 16 / sizeof(real);
-
-struct alignas(16) Keys {
-    real at[WIDTH];
-};
+constexpr int THREADS = 1024, BLOCKS_A_MULTIPROCESSOR = 2, WIDTH = 16 / sizeof(real);
 
 __device__ int32_t totals[BINS]; /* zero between launches */
 __device__ unsigned ended;
@@ -21,19 +17,18 @@ __global__ void __launch_bounds__(THREADS)
     }
     __syncthreads();
     const unsigned me = blockIdx.x * THREADS + threadIdx.x, all = gridDim.x * THREADS;
-    const unsigned rounds = n / (all * LOADS * WIDTH);
+    const unsigned rounds = n / (all * WIDTH);
     for (unsigned round = 0; round < rounds; round++) {
-        Keys loaded[LOADS];
-        for (int load = 0; load < LOADS; load++) {
-            loaded[load] = ((const Keys *)keys)[(round * LOADS + load) * all + me];
-        }
+        const uint4 bits = __ldcs((const uint4 *)keys + round * all + me);
+        real loaded[WIDTH];
+        memcpy(loaded, &bits, sizeof bits);
 #pragma unroll
-        for (int e = 0; e < LOADS * WIDTH; e++) {
-            atomicAdd(&bins[bin_of(loaded[e / WIDTH].at[e % WIDTH])], 1);
+        for (int e = 0; e < WIDTH; e++) {
+            atomicAdd(&bins[bin_of(loaded[e])], 1);
         }
     }
 #pragma unroll 4
-    for (unsigned i = rounds * all * LOADS * WIDTH + me; i < n; i += all) {
+    for (unsigned i = rounds * all * WIDTH + me; i < n; i += all) {
         atomicAdd(&bins[bin_of(keys[i])], 1);
     }
     __syncthreads();

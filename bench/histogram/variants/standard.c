@@ -4,11 +4,22 @@
  *         counts[(int)(keys[i] * BINS)]++;
  *
  * Each team counts a chunk in bins of its own, where an atomic update is as cheap as a store, and
- * adds each to the shared ones once. A thread loads several keys before it counts any. */
+ * adds each to the shared ones once. A thread loads 16 bytes at once, so `keys` must start on a
+ * multiple of 16, as any allocation does. */
 #include "offbench_kernel.h"
 
-enum { BINS = 256, THREADS = 256, KEYS = 64 / sizeof(real), BATCH = THREADS * KEYS };
+enum {
+    BINS = 256,
+    THREADS = 256,
+    LOADS = 4,
+    RUN = 16 / sizeof(real),
+    BATCH = THREADS * LOADS * RUN
+};
 enum { MOST_TEAMS = 1024 }; /* Each must clear and add its bins. */
+
+struct run {
+    _Alignas(16) real at[RUN];
+};
 
 KERNEL(histogram_standard, int64_t n, const real *keys, int32_t *counts) {
     const int64_t length = divide_up(n, MOST_TEAMS * BATCH) * BATCH;
@@ -30,20 +41,22 @@ KERNEL(histogram_standard, int64_t n, const real *keys, int32_t *counts) {
 #pragma omp for
             for (int thread = 0; thread < THREADS; thread++) {
                 const int64_t end = smaller(first + length, n);
-                int64_t i = first + thread;
-                for (; i + BATCH - THREADS < end; i += BATCH) {
-                    real loaded[KEYS];
-                    for (int e = 0; e < KEYS; e++) {
-                        loaded[e] = keys[i + e * THREADS];
+                int64_t i = first + thread * RUN;
+                for (; i + (LOADS - 1) * THREADS * RUN + RUN <= end; i += BATCH) {
+                    struct run loaded[LOADS];
+                    for (int load = 0; load < LOADS; load++) {
+                        loaded[load] = ((const struct run *)(keys + i))[load * THREADS];
                     }
-                    for (int e = 0; e < KEYS; e++) {
+                    for (int e = 0; e < LOADS * RUN; e++) {
 #pragma omp atomic
-                        bins[(int)(loaded[e] * BINS)]++;
+                        bins[(int)(loaded[e / RUN].at[e % RUN] * BINS)]++;
                     }
                 }
-                for (; i < end; i += THREADS) {
+                for (; i < end; i += THREADS * RUN) {
+                    for (int64_t at = i; at < smaller(i + RUN, end); at++) {
 #pragma omp atomic
-                    bins[(int)(keys[i] * BINS)]++;
+                        bins[(int)(keys[at] * BINS)]++;
+                    }
                 }
                 SUITE_PROOF(first == 0 && thread == 0);
             }

@@ -31,7 +31,7 @@ LANE_FUNCTION void count_lane(int length, const real *keys, int32_t *counts,
     UNROLLED_BY(1) for (; length >= BATCH; length -= BATCH, keys += BATCH) {
         real loaded[VECTORS][VECTOR];
         UNROLLED for (int v = 0; v < VECTORS; v++) {
-            load_input(VECTOR, loaded[v], keys + (v * TEAM_LANES + lane) * VECTOR);
+            load_once(VECTOR, loaded[v], keys + (v * TEAM_LANES + lane) * VECTOR);
         }
         issue_loads();
         UNROLLED for (int e = 0; e < VECTORS * VECTOR; e++) {

@@ -90,8 +90,7 @@ LANE_FUNCTION void pull_lane(int n, int parts, int span, const real *bodies, rea
             of_tile[(part * OWN * AXES + e) * WARP_LANES] = sums[e / AXES][e % AXES];
             sums[e / AXES][e % AXES] = 0;
         }
-        device_fence();
-        warp_barrier();
+
         if (!warp_arrives_last(&arrived[tile], (unsigned)parts, lane)) {
             return;
         }

@@ -6,15 +6,17 @@
 #include "common/application/cuda/support.h"
 
 namespace {
-constexpr int THREADS = 256, LOADS = 4, WIDTH = 16 / sizeof(real), LONG_ROW = 8192;
+constexpr int THREADS = 1024, FOR_SHORT_ROWS = 256, LOADS = 4, WIDTH = 16 / sizeof(real),
+              LONG_ROW = 8192;
 
 struct alignas(16) Pack {
     real at[WIDTH];
 };
 
 /* Calls visit(value, place) for this thread's elements from `first` to `end`, and some
- * times with `nothing`. */
-template <typename Visit>
+ * times with `nothing`. Short rows share lines with their neighbours, so those are not read ONCE.
+ */
+template <bool ONCE, typename Visit>
 __device__ void each_element(const real *__restrict__ x, unsigned first, unsigned end, unsigned me,
                              unsigned step, real nothing, Visit visit) {
     const unsigned body = min((first + WIDTH - 1) / WIDTH * WIDTH, end),
@@ -26,7 +28,9 @@ __device__ void each_element(const real *__restrict__ x, unsigned first, unsigne
         Pack packs[LOADS];
 #pragma unroll
         for (int load = 0; load < LOADS; load++) {
-            packs[load] = ((const Pack *)x)[min(p + load * step, tail / WIDTH - 1)];
+            const uint4 *from = (const uint4 *)x + min(p + load * step, tail / WIDTH - 1);
+            const uint4 bits = ONCE ? __ldcs(from) : *from;
+            memcpy(&packs[load], &bits, sizeof bits);
         }
 #pragma unroll
         for (int e = 0; e < LOADS * WIDTH; e++) {
@@ -42,10 +46,10 @@ __device__ void each_element(const real *__restrict__ x, unsigned first, unsigne
 
 __global__ void add_short(int64_t n, int64_t columns, int lanes, const real *__restrict__ x,
                           real *sums) {
-    const int64_t row = int64_t(blockIdx.x) * (THREADS / lanes) + threadIdx.x / lanes;
+    const int64_t row = int64_t(blockIdx.x) * (FOR_SHORT_ROWS / lanes) + threadIdx.x / lanes;
     real sum = 0;
-    each_element(x, smaller(row * columns, n), smaller((row + 1) * columns, n), threadIdx.x % lanes,
-                 lanes, 0, [&](real value, unsigned) { sum += value; });
+    each_element<false>(x, smaller(row * columns, n), smaller((row + 1) * columns, n),
+                        threadIdx.x % lanes, lanes, 0, [&](real value, unsigned) { sum += value; });
     for (int distance = lanes / 2; distance > 0; distance /= 2) {
         sum += __shfl_down_sync(~0U, sum, distance);
     }
@@ -59,8 +63,8 @@ __global__ void add_long(int64_t n, int64_t columns, int64_t span, const real *_
     const int64_t start = blockIdx.x * columns, end = smaller(start + columns, n);
     const int64_t first = smaller(start + blockIdx.y * span, end);
     real sum = 0;
-    each_element(x, first, smaller(first + span, end), threadIdx.x, THREADS, 0,
-                 [&](real value, unsigned) { sum += value; });
+    each_element<true>(x, first, smaller(first + span, end), threadIdx.x, THREADS, 0,
+                       [&](real value, unsigned) { sum += value; });
     sum = cub::BlockReduce<real, THREADS>().Sum(sum);
     if (threadIdx.x == 0) {
         atomicAdd(&sums[blockIdx.x], sum);
@@ -75,10 +79,10 @@ __device__ candidate best_in_block(candidate own) {
 /* A thread meets its elements in order, so only a larger one replaces its best. */
 __global__ void search(int64_t n, int64_t span, const real *__restrict__ x, candidate *found) {
     candidate own = no_candidate();
-    each_element(x, blockIdx.x * span, smaller((blockIdx.x + 1) * span, n), threadIdx.x, THREADS,
-                 -INFINITY, [&](real value, unsigned place) {
-                     own = value > own.value ? candidate{value, int32_t(place)} : own;
-                 });
+    each_element<true>(x, blockIdx.x * span, smaller((blockIdx.x + 1) * span, n), threadIdx.x,
+                       THREADS, -INFINITY, [&](real value, unsigned place) {
+                           own = value > own.value ? candidate{value, int32_t(place)} : own;
+                       });
     if (own = best_in_block(own); threadIdx.x == 0) {
         found[blockIdx.x] = own;
     }
@@ -114,6 +118,7 @@ extern "C" REDUCE_KERNEL(TYPED(reduce_cuda_tuned), real) {
         while (lanes < 32 && 8 * WIDTH * lanes <= columns) {
             lanes *= 2;
         }
-        add_short<<<divide_up(rows, THREADS / lanes), THREADS>>>(n, columns, lanes, x, (real *)out);
+        add_short<<<divide_up(rows, FOR_SHORT_ROWS / lanes), FOR_SHORT_ROWS>>>(n, columns, lanes, x,
+                                                                               (real *)out);
     }
 }

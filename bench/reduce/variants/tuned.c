@@ -31,7 +31,7 @@ ALWAYS_INLINE struct candidate with_batch(bool largest, struct candidate own, co
                                           int64_t first) {
     real values[VECTORS][VECTOR];
     UNROLLED for (int v = 0; v < VECTORS; v++) {
-        load_input(VECTOR, values[v], x + first + v * TEAM_LANES * VECTOR);
+        load_once(VECTOR, values[v], x + first + v * TEAM_LANES * VECTOR);
     }
     issue_loads();
     real result = own.value;

@@ -41,7 +41,7 @@ KERNEL(spmv_standard, int64_t rows, const int32_t *starts, const int32_t *indice
             do {
                 const int entries = (int)smaller(end - first, TILE);
 #pragma GCC unroll 1
-                for (int thread = me; thread < THREADS && entries > 0; thread += team_size) {
+                for (int thread = me; thread < (entries > 0) * THREADS; thread += team_size) {
                     real own[ITEMS]; /* all before any is stored */
                     for (int item = 0; item < ITEMS; item++) {
                         const unsigned e =

@@ -1,12 +1,16 @@
 /* A warp takes a block of entries, whatever rows they are in, and adds up its rows by a scan that
  * starts again after each. So its time does not depend on their lengths. A team goes through
- * neighbouring blocks, whose part of x then stays in the cache. */
+ * neighbouring blocks, whose part of x then stays in the cache. Rows of like length go to
+ * tuned_even.c. */
 #define WANTED_LANES 512
 #include "common/application/tuned.h"
 #include "bench/spmv/kernel.h"
 
 #if HAS_PTX_KERNELS
-enum { ITEMS = BLOCK_ENTRIES / WARP_LANES, TEAMS_A_MULTIPROCESSOR = 2 };
+enum {
+    ITEMS = BLOCK_ENTRIES / WARP_LANES,
+    TEAMS_A_MULTIPROCESSOR = 16, /* Fewer would end unevenly, and more would find the cache cold. */
+};
 
 struct warp_memory {
     real products[BLOCK_ENTRIES];
@@ -28,8 +32,8 @@ ALWAYS_INLINE void load_entries(int count, const int32_t *indices, const real *v
                                 struct entries *to) {
     UNROLLED for (int i = 0; i < ITEMS; i++) {
         const int wanted = i * WARP_LANES < count - lane;
-        to->columns[i] = load_once_i32(indices + lane + i * WARP_LANES, wanted);
-        to->values[i] = TYPED(load_once)(values + lane + i * WARP_LANES, wanted);
+        to->columns[i] = load_index_once_if(wanted, indices + lane + i * WARP_LANES);
+        to->values[i] = load_once_if(wanted, values + lane + i * WARP_LANES);
     }
     issue_loads();
 }
@@ -156,7 +160,15 @@ LANE_FUNCTION void multiply_blocks(int count, const struct block *blocks, const 
 }
 END_DECLARE_TARGET
 
+SPMV_KERNEL(TYPED(spmv_even), real);
+
 SPMV_KERNEL(TYPED(spmv_tuned), real) {
+#if HAS_BARE_KERNELS
+    if (a->longest <= smaller(4 * a->mean_length + 16, BLOCK_ENTRIES)) {
+        TYPED(spmv_even)(a, x, y, device, teams, threads, proof);
+        return;
+    }
+#endif
     const int64_t count = a->block_count,
                   runs = smaller(divide_up(count, TEAM_WARPS),
                                  resident_teams(TEAMS_A_MULTIPROCESSOR, device));

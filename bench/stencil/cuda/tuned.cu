@@ -35,7 +35,7 @@ __global__ void __launch_bounds__(256)
         west[e / ROWS][e % ROWS] = own[place(e % ROWS) * WIDTH - has_west];
         east[e / ROWS][e % ROWS] = own[(place(e % ROWS) + has_east) * WIDTH];
     }
-    __syncwarp(); /* The loads then all start before any is used. */
+
 #pragma unroll
     for (int at = 0; at < PLANES * ROWS; at++) {
         const int p = at / ROWS, r = at % ROWS;

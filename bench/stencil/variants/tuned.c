@@ -15,17 +15,26 @@ struct block {
 #define OF_8_BYTES {VECTOR / 2, 8, 2, TEAM_LANES}
 #define OF_4_BYTES {1, 4, 4, TEAM_LANES}
 #else
-#define OF_16_BYTES {VECTOR, IS_F32 ? 1 : 2, IS_F32 ? 3 : 2, IS_F32 ? 32 : 64}
-#define OF_8_BYTES {VECTOR / 2, 2, IS_F32 ? 3 : 2, 64}
+#define OF_16_BYTES {VECTOR, 2, 2, 64}
+#define OF_8_BYTES {VECTOR / 2, REAL_BITS == 32 ? 2 : 3, REAL_BITS == 32 ? 3 : 2, 64}
 #define OF_4_BYTES {1, 4, 2, 128}
 #endif
 
-enum { IS_F32 = REAL_BITS == 32, MOST_ROWS = 8, MOST_PLANES = 8 };
+enum { MOST_ROWS = 8, MOST_PLANES = 8 };
 enum { MOST_IN_PLANE = 1 << 30 }; /* so that a place in one has 32 bits */
 
 BEGIN_DECLARE_TARGET
 ALWAYS_INLINE int band_rows(struct block b) {
     return TEAM_LANES / b.across * b.rows;
+}
+
+/* A division would take a tenth of a lane's life. These are exact below 2^31. */
+static inline uint64_t reciprocal(int64_t divisor) {
+    return (UINT64_MAX / 2) / (uint64_t)divisor + 1;
+}
+
+ALWAYS_INLINE unsigned quotient(unsigned dividend, uint64_t by) {
+    return (unsigned)((dividend * (by >> 32) + (dividend * (by & UINT32_MAX) >> 32)) >> 31);
 }
 
 /* Past a face, this is that face again. So no load has to test for it. */
@@ -52,12 +61,14 @@ ALWAYS_INLINE void update_pack(int width, const real *own, const real *const nea
 
 /* A cell past a face is stored as that face's, with the same value. */
 ALWAYS_INLINE void update_block(struct block b, int nx, int ny, int nz, const real *in, real *out,
-                                unsigned in_layer, unsigned piece, unsigned lane) {
-    const unsigned column = piece % in_layer * b.across + lane % b.across;
-    const unsigned packs = (unsigned)nx / b.width, band = column / packs;
+                                unsigned in_layer, uint64_t by_layer, uint64_t by_row,
+                                unsigned piece, unsigned lane) {
+    const unsigned layer = quotient(piece, by_layer),
+                   column = (piece - layer * in_layer) * b.across + lane % b.across;
+    const unsigned packs = (unsigned)nx / b.width, band = quotient(column, by_row);
     const unsigned x = (column - band * packs) * b.width, plane = (unsigned)(nx * ny);
     const int wanted = (int)(band * band_rows(b) + lane / b.across * b.rows);
-    const int top = wanted < ny ? wanted : ny - 1, front = (int)(piece / in_layer) * b.planes;
+    const int top = wanted < ny ? wanted : ny - 1, front = (int)layer * b.planes;
     unsigned rows[MOST_ROWS + 2];
     int64_t planes[MOST_PLANES + 2];
     UNROLLED for (int r = 0; r < b.rows + 2; r++) {
@@ -77,11 +88,15 @@ ALWAYS_INLINE void update_block(struct block b, int nx, int ny, int nz, const re
     real sides[MOST_PLANES + 1][MOST_ROWS + 1][2];
     UNROLLED for (int p = 1; p <= b.planes; p++) {
         UNROLLED for (int r = 1; r <= b.rows; r++) {
-            load_input(1, &sides[p][r][0], in + planes[p] + (rows[r] - has_west));
-            load_input(1, &sides[p][r][1], in + planes[p] + (rows[r] + has_east * b.width));
+            sides[p][r][0] = load_input_if(has_west, in + planes[p] + rows[r] - 1);
+            sides[p][r][1] = load_input_if(has_east, in + planes[p] + rows[r] + b.width);
         }
     }
-    warp_barrier(); /* or the assembler would hold loads back, to save registers */
+    if (FEW_WARPS) {
+        issue_loads();
+    } else {
+        keep_loads_above(nx);
+    }
     UNROLLED for (int p = 1; p <= b.planes; p++) {
         UNROLLED for (int r = 1; r <= b.rows; r++) {
             const real *const near[] = {cells[p][r - 1], cells[p][r + 1], cells[p - 1][r],
@@ -101,11 +116,11 @@ END_DECLARE_TARGET
 #define LAUNCHER(name, BLOCK)                                                                      \
     BEGIN_DECLARE_TARGET                                                                           \
     LANE_FUNCTION void name##_lane(int nx, int ny, int nz, const real *in, real *out,              \
-                                   unsigned in_layer, int64_t pieces, int64_t run, int64_t runs,   \
-                                   unsigned lane) {                                                \
+                                   unsigned in_layer, uint64_t by_layer, uint64_t by_row,          \
+                                   int64_t pieces, int64_t run, int64_t runs, unsigned lane) {     \
         FOR_PIECES_OF_RUN(piece, pieces, run, runs) {                                              \
-            update_block((struct block)BLOCK, nx, ny, nz, in, out, in_layer, (unsigned)piece,      \
-                         lane);                                                                    \
+            update_block((struct block)BLOCK, nx, ny, nz, in, out, in_layer, by_layer, by_row,     \
+                         (unsigned)piece, lane);                                                   \
         }                                                                                          \
     }                                                                                              \
     END_DECLARE_TARGET                                                                             \
@@ -113,10 +128,11 @@ END_DECLARE_TARGET
         const struct block b = BLOCK;                                                              \
         const int64_t in_layer = divide_up(nx / b.width * divide_up(ny, band_rows(b)), b.across);  \
         const int64_t pieces = in_layer * divide_up(nz, b.planes), runs = count_runs(pieces);      \
+        const uint64_t by_layer = reciprocal(in_layer), by_row = reciprocal(nx / b.width);         \
         TUNED_KERNEL(runs, is_device_ptr(in, out)) {                                               \
             FOR_TUNED_LANES(run, runs, lane) {                                                     \
-                name##_lane((int)nx, (int)ny, (int)nz, in, out, (unsigned)in_layer, pieces, run,   \
-                            runs, (unsigned)lane);                                                 \
+                name##_lane((int)nx, (int)ny, (int)nz, in, out, (unsigned)in_layer, by_layer,      \
+                            by_row, pieces, run, runs, (unsigned)lane);                            \
             }                                                                                      \
         }                                                                                          \
     }

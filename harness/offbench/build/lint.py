@@ -35,7 +35,7 @@ def lint(paths: Sequence[str]) -> int:
         *_on(files["c"], *_tool("clang-format"), "--dry-run", "--Werror"),
     ]
     with tempfile.TemporaryDirectory() as scratch:
-        if sources := [file for file in files["c"] if file.suffix == ".c"]:
+        if sources := [file for file in files["c"] if _compiles_by_itself(file)]:
             flags = _tidy_flags(Path(scratch))
             commands += [[*_tool("clang-tidy"), "--quiet", file, "--", *flags] for file in sources]
         with ThreadPoolExecutor(make.jobs()) as pool:
@@ -43,6 +43,11 @@ def lint(paths: Sequence[str]) -> int:
     count = sum(map(len, files.values()))
     print(f"lint: {count} files, {passed.count(False)} of {len(passed)} checks failed")
     return int(not all(passed))
+
+
+def _compiles_by_itself(file: Path) -> bool:
+    """A `main` in alone/ is pasted after a kernel. The tests compile those, warnings as errors."""
+    return file.suffix == ".c" and file.parent.name != "alone"
 
 
 def format_files(paths: Sequence[str]) -> int:

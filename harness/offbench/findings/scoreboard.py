@@ -10,18 +10,27 @@ from offbench.findings import Figure, applications, by_place, select
 from offbench.findings.ranking import Ranking
 
 MEAN = "geometric mean"  # the `kernel` of a score that is over all kernels
+_LARGE = 1 / 4  # of the largest size
 
 
 @dataclass(frozen=True)
 class Score:
     kernel: str
     role: str
-    share: float  # over the kernel's types and params, as their geometric mean
+    share: float  # over the kernel's types, params and large sizes, as their geometric mean
     figures: Sequence[Figure]
 
     @property
     def place(self) -> Place:
         return self.figures[0].place
+
+
+def _best_at_large_sizes(ranking: Ranking, found: Sequence[Figure]) -> list[Figure]:
+    """The largest first. Sizes near it count too, so that a ragged one shows beside a round one."""
+    kind, most = ranking.extent(ranking.largest(found).row.size)
+    best = [ranking.largest(same) for same in grouped(found, lambda f: f.row.size).values()]
+    large = (f for f in best if ranking.extent(f.row.size) >= (kind, most * _LARGE))
+    return sorted(large, key=lambda figure: ranking.extent(figure.row.size), reverse=True)
 
 
 def _kernel_scores(
@@ -35,7 +44,8 @@ def _kernel_scores(
     rated = (figure for figure, share in shares.items() if share > 0)
     for (_, role), own in grouped(rated, lambda f: (f.place, role_of(f))).items():
         if role in SCORED_ROLES:
-            best = [ranking.largest(same) for same in grouped(own, ranking.task).values()]
+            tasks = grouped(own, ranking.task).values()
+            best = [figure for same in tasks for figure in _best_at_large_sizes(ranking, same)]
             yield Score(own[0].row.benchmark, role, geometric_mean(shares[f] for f in best), best)
 
 

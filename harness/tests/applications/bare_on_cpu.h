@@ -1,10 +1,11 @@
-/* Stands in for common/device/bare.h and ptx.h, so that GCC builds the kernels in Clang's shape for
+/* Stands in for the headers of inline PTX, so that GCC builds the kernels in Clang's shape for
  * a CPU.
  *
  * The teams run one after another, and a team's threads in turns, from one barrier to the next. The
  * order of those turns keeps changing, so that a missing barrier spoils the result. */
 #define COMMON_BARE_H
 #define COMMON_PTX_H
+#define COMMON_PTX_MEMORY_H
 #define OFFBENCH_OMPX 1
 #define OFFBENCH_SUITE
 
@@ -59,13 +60,14 @@ static inline void move_aligned(void *to, const void *from, size_t bytes, const 
     memcpy(to, from, bytes);
 }
 
-#define load_constant_f32(width, to, from) move_aligned(to, from, (width) * sizeof *(to), from)
-#define store_global_f32(width, to, from) move_aligned(to, from, (width) * sizeof *(to), to)
-#define load_constant_f64 load_constant_f32
-#define store_global_f64 store_global_f32
-#define load_once_i32(from, wanted) ((wanted) ? *(from) : 0)
-#define load_once_f32 load_once_i32
-#define load_once_f64 load_once_i32
+#define load_input(width, to, from) move_aligned(to, from, (width) * sizeof *(to), from)
+#define store_output(width, to, from) move_aligned(to, from, (width) * sizeof *(to), to)
+#define load_input_if(wanted, from) ((wanted) ? *(from) : 0)
+#define keep_loads_above(count) ((count) ? (void)0 : abort())
+#define load_once load_input
+#define load_once_if load_input_if
+#define load_index_if load_input_if
+#define load_index_once_if load_input_if
 #define add_in_device_memory(counter, value) (*(counter) += (value))
 #define increment_in_team_memory(counter) (++*(counter))
 #define set_bits_in_team_memory(word, bits) (*(word) |= (bits))

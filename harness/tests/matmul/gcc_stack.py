@@ -35,8 +35,9 @@ def thread_bytes(ptx, folder):
     bodies = functions_of(ptx)
 
     def deepest(name):
-        inner = set(re.findall(r"[\w$]+", bodies[name].partition("\n}")[0])) & bodies.keys()
-        return frames[name] + max(map(deepest, inner - {name}), default=0)
+        body = re.split(r"// BEGIN|\.entry ", bodies[name])[0]
+        inner = set(re.findall(r"(?:call (?:\(\S+\),)?|mov\.u64 %\w+,)([\w$]+)", body))
+        return frames[name] + max(map(deepest, inner & bodies.keys()), default=0)
 
     return {name: deepest(name) for name in bodies if name.endswith("$impl")}
 

@@ -59,6 +59,19 @@ def test_a_score_is_of_the_largest_size_and_of_every_type_and_flag():
     assert board(rows) == {("cla", "blur", "standard"): 0.3}
 
 
+def test_a_ragged_size_near_the_largest_counts_too():
+    rows = kernel("blur", {"standard": 90, "cub": 100})
+    rows += kernel("blur", {"standard": 40, "cub": 100}, size="251")
+    rows += kernel("blur", {"standard": 1, "cub": 100}, size="249")
+    assert board(rows) == {("cla", "blur", "standard"): 0.6}
+
+
+def test_a_share_is_of_the_fastest_reference_at_each_size():
+    rows = kernel("blur", {"standard": 90, "cub": 100, "cuda-tuned": 50})
+    rows += kernel("blur", {"standard": 40, "cub": 50, "cuda-tuned": 100}, size="999")
+    assert board(rows) == {("cla", "blur", "standard"): 0.6}
+
+
 def described(benchmark, variants):
     listed = [{"name": name, **keys} for name, keys in variants.items()]
     return {"programs": {benchmark: {"variants": listed, "metrics": []}}}

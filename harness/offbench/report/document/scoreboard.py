@@ -15,7 +15,7 @@ from offbench.words import joined, percent, sentence, times_text
 TITLE = "Speed as a share of the best reference"
 KEY = (
     "plain: one directive. standard: best in standard OpenMP. tuned: with inline PTX or ompx_bare. "
-    "Geometric means over types and params, at each largest size."
+    "Geometric means over types, params and large sizes."
 )
 CAPTION = (
     f"{KEY} The last mean is over the kernels that every compiler has, with standard where there "
@@ -100,7 +100,7 @@ def _gain(own: Sequence[Score]) -> Iterator[Advice]:
         f"Under {place.config}, a plain loop has {percent(plain)} of the reference's "
         f"speed, and a rewrite in standard OpenMP {percent(standard)} ({over}).",
         _ONE_LANE if place.is_gcc else "One directive does not tile or reuse data.",
-        "Copy the “standard” kernel that is most like yours.",
+        f"Copy the bench/*/variants/standard{'_gcc' * place.is_gcc}.c that is most like yours.",
     )
 
 
