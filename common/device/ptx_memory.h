@@ -57,7 +57,7 @@ DEFINE_LOAD_IF(load_index_once_if, "ld.global.cs.nc", int32_t, "b32", "r")
 ALWAYS_INLINE void store_output(int width, real *to, const real *from) {
     if (width == 1) {
         *to = *from;
-    } else if (width == 2 || REAL_BITS == 64) {
+    } else if (width == 2 || REAL_BITS == 64) { // NOLINT(bugprone-branch-clone): only on the host
         PTX("st.global.v2." PTX_TYPE " [%0], {%1, %2};"
             : : PTX_ADDRESS(to), PTX_REAL(from[0]), PTX_REAL(from[1]));
     } else {

@@ -74,6 +74,7 @@ ALWAYS_INLINE void multiply_in_place(int blocks, int together, int products, int
                       j = at / 2 % blocks;
             const int column = j * BLOCK + 2 * step + at % 2;
             if ((i < blocks - 1 || i * BLOCK + group < side) & (j < blocks - 1 || column < side)) {
+                // NOLINTNEXTLINE(clang-analyzer-core.Undefined*): it does not follow the division
                 a[starts[t] + left[i] + column] = (real)sums[at / 2][at % 2];
             }
         }

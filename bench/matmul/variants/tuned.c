@@ -32,7 +32,7 @@ MATMUL_KERNEL(TYPED(matmul_tuned), real) {
         TYPED(matmul_blocked)(m, n, k, a, b, c, device, teams, threads, proof);
         return;
     }
-    /* A data region costs a small product a tenth of its time, even where it has nothing to do. */
+    /* A small product cannot afford a data region that has nothing to do. */
     real *const there[] = {omp_get_mapped_ptr(a, device), omp_get_mapped_ptr(b, device),
                            omp_get_mapped_ptr(c, device)};
     if (there[0] && there[1] && there[2]) {

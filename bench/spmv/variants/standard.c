@@ -40,8 +40,9 @@ KERNEL(spmv_standard, int64_t rows, const int32_t *starts, const int32_t *indice
             int64_t first = start;
             do {
                 const int entries = (int)smaller(end - first, TILE);
+                const int loading = (entries > 0) * THREADS;
 #pragma GCC unroll 1
-                for (int thread = me; thread < (entries > 0) * THREADS; thread += team_size) {
+                for (int thread = me; thread < loading; thread += team_size) {
                     real own[ITEMS]; /* all before any is stored */
                     for (int item = 0; item < ITEMS; item++) {
                         const unsigned e =

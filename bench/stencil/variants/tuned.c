@@ -28,7 +28,7 @@ ALWAYS_INLINE int band_rows(struct block b) {
     return TEAM_LANES / b.across * b.rows;
 }
 
-/* A division would take a tenth of a lane's life. These are exact below 2^31. */
+/* A lane does too little to afford a division. These are exact below 2^31. */
 static inline uint64_t reciprocal(int64_t divisor) {
     return (UINT64_MAX / 2) / (uint64_t)divisor + 1;
 }

@@ -18,7 +18,17 @@ SIZES = {
     "batched": "43,13",
     "nbody": "301",
 }
-LADDER = "target_only teams_only naive collapse loop nested simd shared blocked".split()
+LADDER = [
+    "target_only",
+    "teams_only",
+    "naive",
+    "collapse",
+    "loop",
+    "nested",
+    "simd",
+    "shared",
+    "blocked",
+]
 FILES = sorted(
     file
     for name in SIZES

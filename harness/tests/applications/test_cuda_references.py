@@ -12,7 +12,7 @@ from elftools.elf.elffile import ELFFile
 
 from offbench.build import references
 
-SCAN = ("--size", 4096, "--type", "f64")
+CASE = ("--size", 4096, "--type", "f64")
 
 
 @pytest.fixture(scope="module")
@@ -27,15 +27,15 @@ def library(tmp_path_factory):
 
 
 @pytest.fixture
-def scan(tmp_path):
-    """Runs scan on an emulated device that poses as a GPU."""
+def on_gpu(tmp_path):
+    """Runs a program on an emulated device that poses as a GPU."""
     env = sabotage.posing_as_gpu(standin.Node(tmp_path))
 
-    def rows(variants, library=None, fault=""):
+    def rows(variants, library=None, fault="", name="scan", flags=()):
         path = f"{library or tmp_path}:{env['LD_LIBRARY_PATH']}"
         own = env | {"LD_LIBRARY_PATH": path, "STANDIN_REFERENCE": fault}
-        program = support.program("clang-emulated", "scan")
-        return run(program, *SCAN, "--variant", variants, "--no-device-time", env=own)
+        program = support.program("clang-emulated", name)
+        return run(program, *CASE, *flags, "--variant", variants, "--no-device-time", env=own)
 
     return rows
 
@@ -54,8 +54,8 @@ def test_one_library_has_every_cuda_variant_for_both_compilers(name):
     assert wanted == {symbol for symbol in symbols if symbol.startswith(f"{name}_")}
 
 
-def test_a_row_has_its_share_of_the_reference_and_of_the_peak(scan, library):
-    own, cub = scan("standard,cub", library)
+def test_a_row_has_its_share_of_the_reference_and_of_the_peak(on_gpu, library):
+    own, cub = on_gpu("standard,cub", library)
     assert (own["status"], own["control"], cub["status"], cub["reference"]) == (
         "ok",
         "cub",
@@ -77,14 +77,24 @@ def test_a_row_has_its_share_of_the_reference_and_of_the_peak(scan, library):
         ("cuda", "", "skipped", "nvcc"),
     ],
 )
-def test_a_reference_that_fails_costs_only_its_own_row(scan, library, variant, fault, status, note):
-    own, reference = scan(f"standard,{variant}", library, fault)
+def test_a_reference_that_fails_costs_only_its_own_row(
+    on_gpu, library, variant, fault, status, note
+):
+    own, reference = on_gpu(f"standard,{variant}", library, fault)
     assert (own["status"], bool(own["share"])) == ("ok", not fault)
     assert (reference["status"], reference["value"]) == (status, "")
     assert note in reference["note"]
 
 
-def test_without_the_library_its_rows_are_skipped(scan):
-    own, cub = scan("standard,cub")
+def test_without_the_library_its_rows_are_skipped(on_gpu):
+    own, cub = on_gpu("standard,cub")
     assert (own["status"], own["share"], own["of_peak"]) == ("ok", "", "")
     assert (cub["status"], "builds with nvcc" in cub["note"]) == ("skipped", True)
+
+
+@pytest.mark.parametrize(
+    ("fault", "control"), [("", "cuda-tuned"), ("slow-rival", "cub"), ("wrong-rival", "cub")]
+)
+def test_a_share_is_of_the_fastest_reference_that_is_right(on_gpu, library, fault, control):
+    (own,) = on_gpu("standard", library, fault, "reduce", ("--operation", "sum"))
+    assert (own["status"], own["control"], bool(own["share"])) == ("ok", control, True)

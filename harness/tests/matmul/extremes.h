@@ -17,7 +17,8 @@ static void make_extreme(const struct product *p) {
         const int spread = (int)(random_bits(2, (uint64_t)e) % 41);
         b[e] = (real)ldexp(b[e], e / s.n % 3 ? -spread : 125 - spread);
     }
-    a[s.k - 1] = INFINITY, a[(s.m - 1) * s.k] = NAN, b[(s.k - 1) * s.n + 1] = -INFINITY, b[s.n - 1] = 0;
+    a[s.k - 1] = INFINITY, a[(s.m - 1) * s.k] = NAN;
+    b[(s.k - 1) * s.n + 1] = -INFINITY, b[s.n - 1] = 0;
 }
 
 /* The worst error in epsilons of the sum of the terms' sizes. It is infinite unless every element

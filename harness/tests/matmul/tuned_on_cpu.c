@@ -1,7 +1,7 @@
 /* tuned_on_cpu SHAPE MULTIPROCESSORS ARCHITECTURE THREADS: runs `tuned` on a pretended GPU, and
  * prints whether its result passed, its threads, the threads it needs and its bytes of partial
- * sums. With EXTREME set, the
- * result passes if it is right for those inputs. With no arguments, it prints what its teams need of the chip. */
+ * sums. With EXTREME set, the result passes if it is right for those inputs. With no arguments, it
+ * prints what its teams need of the chip. */
 #ifndef REAL_BITS
 #define REAL_BITS 64
 #endif
@@ -59,15 +59,16 @@ int main(int argc, char **argv) {
     pretended.gpu.architecture = (int)parse_count("architecture", argv[3], 1, 1000);
     struct product product = product_new(s, REAL_BITS == 32 ? F32 : F64, 1);
     if (getenv("EXTREME")) {
- make_extreme(&product);
-}
- struct proof proof = {0};
+        make_extreme(&product);
+    }
+    struct proof proof = {0};
     TYPED(matmul_tuned)(s.m, s.n, s.k, product.a, product.b, product.c, omp_get_initial_device(), 1,
                         (int)parse_count("threads", argv[4], 0, MOST_THREADS), &proof);
     const double allowed = REAL_BITS == 32 ? 1 : sqrt((double)s.k); /* f32 is rounded only once */
- const bool passed = getenv("EXTREME") ? worst_extreme_error(&product) < allowed : product_check(&product).passed;
- printf("%d %d %d %zu\n", passed && counters_are_zero(), proof.threads,
-           proof.threads_needed, workspace_bytes);
+    const bool passed = getenv("EXTREME") ? worst_extreme_error(&product) < allowed
+                                          : product_check(&product).passed;
+    printf("%d %d %d %zu\n", passed && counters_are_zero(), proof.threads, proof.threads_needed,
+           workspace_bytes);
     product_free(&product);
     free(workspace);
     free(counters);

@@ -100,7 +100,7 @@ def _gain(own: Sequence[Score]) -> Iterator[Advice]:
         f"Under {place.config}, a plain loop has {percent(plain)} of the reference's "
         f"speed, and a rewrite in standard OpenMP {percent(standard)} ({over}).",
         _ONE_LANE if place.is_gcc else "One directive does not tile or reuse data.",
-        f"Copy the bench/*/variants/standard{'_gcc' * place.is_gcc}.c that is most like yours.",
+        f"Copy the bench/*/variants/standard{'_gcc' * place.is_gcc}.c most like your loop.",
     )
 
 
