@@ -1,5 +1,7 @@
 """Failures that the command line reports as one message and an exit code."""
 
+UNTESTABLE = 125  # On this exit code, `git bisect run` skips the commit.
+
 
 class OffbenchError(Exception):
     """Something went wrong that the user can act on. The message says what to do."""

@@ -16,11 +16,14 @@ def _is_judged(result: Result) -> bool:
     return told and not lost_its_trace(result)
 
 
-def _of_case(result: Result, gate: Gate) -> Check:
+def check_of(result: Result, outcome: Outcome) -> Check:
     name = f"{metric_label(result.case)}, {result.place.family} on {result.place.short_label}"
-    outcome = Outcome.PASSED if _is_judged(result) else Outcome.SKIPPED
-    outcome = Outcome.FAILED if gate.fails(result) else outcome
     return Check(result.case.benchmark, name, outcome, in_one_line(result))
+
+
+def _of_case(result: Result, gate: Gate) -> Check:
+    outcome = Outcome.PASSED if _is_judged(result) else Outcome.SKIPPED
+    return check_of(result, Outcome.FAILED if gate.fails(result) else outcome)
 
 
 def _has_a_gpu(results: Sequence[Result]) -> bool:

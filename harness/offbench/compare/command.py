@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--no-control", "judge the figures as measured, where the machine itself is the question"),
         ("--fail-slower", "exit 1 if a case broke or is slower beyond chance, 3 if it can't tell"),
         ("--fail-missing", "exit 1 if a case that is ok in the base has no ok counterpart"),
+        ("--bisect", "for git bisect run: exit 1 if a case is slower, 125 if it can't tell"),
     ):
         add(flag, action="store_true", help=purpose)
 
@@ -73,10 +74,16 @@ def _comparisons(args: argparse.Namespace, only: Selection) -> list[cases.Compar
 
 
 def main(args: argparse.Namespace) -> int:
+    from offbench.compare import bisect
     from offbench.compare.formats import show
     from offbench.compare.gate import Gate, allow_for_chance
     from offbench.output.gate import conclude
 
+    gate = Gate(args.fail_slower, args.fail_missing)
+    if args.bisect and any(gate):
+        raise UsageError(
+            "--bisect has its own exit codes: leave out --fail-slower and --fail-missing."
+        )
     gc.disable()  # The rows hold no cycles, and large files spend seconds on looking for some.
     try:
         only = selection.asked_for(args)
@@ -84,7 +91,7 @@ def main(args: argparse.Namespace) -> int:
         if not comparisons:
             raise only.refusal()
         allow_for_chance(comparisons, args.threshold)
-        gate = Gate(args.fail_slower, args.fail_missing)
-        return conclude("compare", show(comparisons, gate, args.format, changes_only=args.changes))
+        checks = show(comparisons, gate, args.format, changes_only=args.changes)
+        return bisect.exit_code(comparisons) if args.bisect else conclude("compare", checks)
     finally:
         gc.enable()

@@ -26,6 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--device", metavar="N|host|all|auto", help="or a list such as 0,host (default: all)")
     add("--config", **names, help="the toolchains to run (default: every usable one)")
     add("--program", **names, help="only these programs of the suite, or your own, as ./DIR")
+    add("--variant", **names, help="run these variants of --program, in place of a suite")
+    add("--size", **names, help="run --program at these sizes, in place of a suite")
     add("--launches", type=_launches, metavar="N", help="fresh processes for each case")
     add(
         "--budget",

@@ -28,6 +28,8 @@ FIXED_BY_RESUME = (
     "device",
     "config",
     "program",
+    "variant",
+    "size",
     "launches",
     "budget",
     "no_bind",
@@ -42,6 +44,15 @@ def _located(program: str) -> str:
     if "/" in program and not Path(program).is_dir():
         raise UsageError(f"--program {program!r} is no folder. `offbench new DIR` starts one.")
     return str(Path(program).resolve()) if "/" in program else program
+
+
+def _suite(args: argparse.Namespace, programs: list[str], device: str) -> suite.Suite:
+    if not (args.variant or args.size):
+        return suite.load(args.suite, programs)
+    if args.suite is not None or len(programs) != 1:
+        raise UsageError("--variant and --size take the place of --suite, and need one --program.")
+    on_host = targets.HOST in targets.parse_request(device)
+    return suite.of_cases(programs[0], args.variant or [], args.size or [], on_host=on_host)
 
 
 def _targets(chosen: suite.Suite, options: Options, build: bool) -> list[targets.Target]:
@@ -62,8 +73,8 @@ def _plan(args: argparse.Namespace) -> tuple[Plan, dict[str, Any]]:
     earlier: dict[str, Any] = {}
     if not args.resume:
         programs = list(dict.fromkeys(map(_located, args.program or [])))
-        chosen = suite.load(args.suite, programs)
         device = "all" if args.device is None else args.device
+        chosen = _suite(args, programs, device)
         options = Options(
             device, args.config or [], programs, args.launches, args.budget, bool(args.no_bind)
         )

@@ -1,5 +1,6 @@
 """Reading a suite: its own file, and the cases that it includes from benchmarks' folders."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,11 +10,13 @@ from offbench import project
 from offbench.analysis.cases import grouped
 from offbench.errors import UsageError
 from offbench.results import toml
+from offbench.results.row import DEVICE_KINDS
 from offbench.run import entry
 from offbench.run.entry import Entry
 
 MAX_CASES = 100_000
 MAX_CASE_LAUNCHES = 1_000_000
+CASE_LAUNCHES = 5  # for --variant and --size: enough for `compare` to judge
 DEFAULT = "default"
 MANAGED = "managed"
 OWN_FILE = "suite.toml"
@@ -144,6 +147,24 @@ def load(name: str | None, programs: Sequence[str] = ()) -> Suite:
     taken = {folder.name for folder in folders.values()}
     others = _own_files({key: folder for key, folder in benchmarks().items() if key not in taken})
     return parse(name, text, others | included, programs, path.parent.resolve())
+
+
+def of_cases(program: str, variants: list[str], sizes: list[str], *, on_host: bool) -> Suite:
+    """What --variant and --size stand for. Only `on_host` puts a device variant on the host."""
+    asked = {"program": program, "variants": variants, "sizes": sizes}
+    keys: dict[str, object] = {key: value for key, value in asked.items() if value}
+    entry.checked(keys, entry.KEYS, "the command line")
+    keys |= {"launches": CASE_LAUNCHES} | ({"on": DEVICE_KINDS} if on_host else {})
+    places = ({"when": "gpu", "configs": "!*emulated*"}, {"when": "no-gpu"})
+    lines = (
+        line
+        for place in places
+        for line in (
+            "[[case]]",
+            *(f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in (keys | place).items()),
+        )
+    )
+    return parse(Path(program).name, "\n".join(lines) + "\n", {}, [program], Path())
 
 
 def _select(suite: str, entries: list[Entry], programs: Sequence[str]) -> list[Entry]:

@@ -145,3 +145,36 @@ def test_bad_flags(tmp_path, flags, code, pattern):
     node = Node(tmp_path, {"clang-nvptx": "gpu", "gcc-host": ""})
     assert re.search(pattern, node.run(case("tuned"), *flags, expect=code).stderr)
     assert node.calls() == []
+
+
+@pytest.mark.parametrize(
+    ("configs", "flags", "ran"),
+    [
+        ({"clang-emulated": "emulated", "clang-nvptx": "gpu"}, (), "clang-nvptx 0"),
+        (LAPTOP, (), "clang-emulated 0"),
+        ({"clang-nvptx": "gpu"}, ("--device", "host"), "clang-nvptx host"),
+    ],
+)
+def test_one_case_runs_with_no_suite_file_and_only_where_it_is_meant_to(
+    tmp_path, configs, flags, ran
+):
+    node = Node(tmp_path, configs)
+    node.run(None, "--program", "matmul", "--variant", "tuned", "--size", "2x3x4", *flags)
+    assert node.column("variant", "size", "config", "device") == [f"tuned 2x3x4 {ran}"] * 5
+    node.run(None, "--resume", "results/latest")
+    assert len(node.calls()) == 5
+
+
+@pytest.mark.parametrize(
+    ("flags", "named"),
+    [
+        ("--variant tuned", "--program"),
+        ("--program matmul --size 8 --suite quick", "--suite"),
+        ("--program matmul --variant tunes", "no variant tunes"),
+        ('--program matmul --size 8"', "a size such as"),
+        ("--program matmul --size 8,", "a size such as"),
+        ("--resume results --size 8", "--size"),
+    ],
+)
+def test_a_case_that_is_badly_named_is_refused(tmp_path, flags, named):
+    assert named in Node(tmp_path).run(None, *flags.split(), expect=2).stderr
