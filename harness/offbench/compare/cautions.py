@@ -1,15 +1,19 @@
 """What a reader must know before the numbers, to tell how far to trust them."""
 
+import statistics
 from collections.abc import Callable, Iterator, Sequence
 
 from offbench.analysis.cases import Case
+from offbench.analysis.programs import DEVICE_TIME
 from offbench.analysis.series import Series
 from offbench.compare.cases import CHANGES, Comparison
 from offbench.report.content import past_peak_warning
 from offbench.results.row import Row
-from offbench.words import counted, listed, printable
+from offbench.words import counted, listed, number, printable
 
 Pairs = Sequence[tuple[Series, Series]]
+
+_FEWEST_SHIFTED, _LONGEST_SHIFT_US, _SHIFT_SPREAD = 4, 50, 0.25
 
 _METHODS: dict[str, Callable[[Row], bool]] = {
     "bound to a CPU": lambda row: row.cpu is not None,
@@ -78,6 +82,33 @@ def _control_cautions(comparison: Comparison) -> Iterator[str]:
         )
 
 
+def _microseconds(series: Series) -> float | None:
+    """A rate's time is known where it has a share of a control."""
+    if series.unit == "us":
+        return series.median
+    times = [row.control_us / row.share for row in series.rows if row.control_us and row.share]
+    return statistics.median(times) if times else None
+
+
+def _common_shift(comparison: Comparison) -> Iterator[str]:
+    moves = {}
+    for result in comparison.results:
+        if result.verdict in CHANGES and result.case.metric != DEVICE_TIME:
+            before, after = map(_microseconds, result.sides)
+            if before and after:
+                moves[result.experiment] = before, after - before
+    usual = statistics.median_low([move for _, move in moves.values()] or [0])
+    alike = [t for t, move in moves.values() if abs(move - usual) < _SHIFT_SPREAD * abs(usual)]
+    # Among cases of one length, a common ratio would look the same.
+    is_shift = len(alike) >= _FEWEST_SHIFTED and max(alike) >= 2 * min(alike)
+    if is_shift and abs(usual) <= _LONGEST_SHIFT_US:
+        yield (
+            f"{len(alike)} of the changed cases take about {number(abs(usual))} us "
+            f"{'more' if usual > 0 else 'less'}, whatever their length. That points to the cost of "
+            "a launch rather than to their kernels."
+        )
+
+
 def cautions(comparison: Comparison) -> Iterator[str]:
     pairs = [(r.base, r.other) for r in comparison.results if r.base and r.other and r.estimate]
     if not comparison.across_variants:
@@ -87,6 +118,7 @@ def cautions(comparison: Comparison) -> Iterator[str]:
     yield from past_peak_warning(row for result in comparison.results for row in result.rows)
     yield from _control_cautions(comparison)
     yield from _disturbances(pairs)
+    yield from _common_shift(comparison)
     crossed = dict.fromkeys(
         f"{group.other.kind} against {group.base.kind}"
         for group in comparison.groups

@@ -30,6 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="table",
         help="(default: table)",
     )
+    add(
+        "--explain",
+        type=Path,
+        metavar="DIR",
+        help="write each changed case's source, PTX, remarks and a reproducer into this new folder",
+    )
     for flag, purpose in (
         ("--changes", "print only the cases that changed"),
         ("--across-kinds", "also set GPU, emulated and host rows against each other"),
@@ -74,7 +80,7 @@ def _comparisons(args: argparse.Namespace, only: Selection) -> list[cases.Compar
 
 
 def main(args: argparse.Namespace) -> int:
-    from offbench.compare import bisect
+    from offbench.compare import bisect, explain
     from offbench.compare.formats import show
     from offbench.compare.gate import Gate, allow_for_chance
     from offbench.output.gate import conclude
@@ -84,6 +90,8 @@ def main(args: argparse.Namespace) -> int:
         raise UsageError(
             "--bisect has its own exit codes: leave out --fail-slower and --fail-missing."
         )
+    if args.explain:
+        explain.require_empty(args.explain)
     gc.disable()  # The rows hold no cycles, and large files spend seconds on looking for some.
     try:
         only = selection.asked_for(args)
@@ -91,6 +99,8 @@ def main(args: argparse.Namespace) -> int:
         if not comparisons:
             raise only.refusal()
         allow_for_chance(comparisons, args.threshold)
+        if args.explain:
+            explain.write(args.explain, comparisons)
         checks = show(comparisons, gate, args.format, changes_only=args.changes)
         return bisect.exit_code(comparisons) if args.bisect else conclude("compare", checks)
     finally:

@@ -1,0 +1,139 @@
+"""A kernel's PTX as it is in a build's program, and the compiler's remarks on its source.
+
+The PTX comes from the whole program, because Clang optimises device code as it links: a kernel's
+code depends on which other kernels share the runtime's functions with it.
+"""
+
+import functools
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from offbench import project
+from offbench.build.built import settings_of
+from offbench.compare.kernel_source import bits_of
+from offbench.results.row import Row
+
+_COMMON = ("-std=c11", "-O3", "-ffp-contract=fast", "-D_GNU_SOURCE", "-DOFFBENCH_SUITE")
+_GCC_REMARKS = ("-fopt-info-omp-all",)
+_CLANG_REMARKS = tuple(f"-Rpass{kind}=openmp-opt" for kind in ("", "-missed", "-analysis"))
+_HEAD = re.compile(r"(?:\.\w+ )*\.(?:func|entry)\s+(?:\([^)]*\)\s*)?([\w$]+)[^;{]*\{")
+_KERNEL = re.compile(
+    r"(?:__omp_offloading_[0-9a-f]+_[0-9a-f]+_)?(\w+?)_f(32|64)(?:_l\d+|\$_omp_fn)"
+)
+_KINDS = {
+    "loads": r"ldu?\.(?!param)",
+    "stores": r"st\.(?!param)",
+    "barriers": r"(?:bar|barrier|membar|fence)\.",
+    "atomics": r"(?:atom|red)\.",
+    "runtime calls": r"call[.\w]*\s+(?:\([^)]*\),\s*)?(?:__kmpc_|GOMP_|gomp_|omp_)",
+}
+
+
+class DeviceCode(NamedTuple):
+    ptx: str = ""
+    remarks: str = ""
+    lack: str = ""  # why there is no PTX
+
+
+def counts(ptx: str) -> dict[str, int]:
+    """Of instructions as they are written, however often each runs."""
+    code = re.sub(r"//.*", "", ptx)
+    return {kind: len(re.findall(rf"(?<![\w.$%]){p}", code)) for kind, p in _KINDS.items()}
+
+
+def _objects(program: Path) -> list[Path]:
+    listed = program.parent / "obj" / f"{program.name}.objects"
+    return (
+        [project.workspace() / word for word in listed.read_text().split()]
+        if listed.exists()
+        else []
+    )
+
+
+def _doubt(row: Row, build: Path, sources: Sequence[Path]) -> str:
+    """Why that build might not have the code that was measured."""
+    program = build / row.benchmark
+    if not re.fullmatch(r"\w[\w.+-]*", row.config) or not program.is_file():
+        return "this checkout does not have that build"
+    is_hash = re.fullmatch(r"(?:[0-9a-f]{2})+", row.program_hash)
+    if not is_hash or bytes.fromhex(row.program_hash) not in program.read_bytes():
+        return "the program in that build is not the one that was measured"
+    parts = (part for part in (*sources, *_objects(program)) if part.exists())
+    if any(part.stat().st_mtime > program.stat().st_mtime for part in parts):
+        return "the source has changed since that build"
+    return ""
+
+
+def _cc(build: Path, words: Sequence[str], folder: str) -> subprocess.CompletedProcess[str]:
+    settings = settings_of(build)
+    command = [sys.executable, "-m", "offbench", "cc", "--config", build.name, *_COMMON]
+    command += [*shlex.split(settings.get("extra_cflags", "")), *words]
+    own = {"PYTHONPATH": str(project.PACKAGE.parent), "OFFBENCH_ARCH": settings.get("arch", "")}
+    return subprocess.run(
+        command,
+        cwd=folder,
+        env=os.environ | own,
+        capture_output=True,
+        errors="replace",
+        check=False,
+    )
+
+
+@functools.cache
+def _whole_ptx(program: Path) -> list[str]:
+    """GCC embeds its modules. Clang has one for each architecture, but only while it links."""
+    if modules := re.findall(rb"// BEGIN PREAMBLE[^\0]*", program.read_bytes()):
+        return [module.decode() for module in modules if b"$_omp_fn" in module]
+    words = [*map(str, _objects(program)), "-Wl,--save-temps,--unresolved-symbols=ignore-all"]
+    with tempfile.TemporaryDirectory() as folder:
+        _cc(program.parent, words, folder)
+        return [file.read_text() for file in sorted(Path(folder).glob("*nvptx*.s"))]
+
+
+def _functions(module: str) -> Iterator[tuple[str, str]]:
+    """The name and the text of each."""
+    for head in _HEAD.finditer(module):
+        depth = 1
+        for brace in re.compile("[{}]").finditer(module, head.end()):
+            if not (depth := depth + (1 if brace[0] == "{" else -1)):
+                yield head[1], f"{module[head.start() : brace.end()]}\n"
+                break
+
+
+def kernels_in(module: str, source: str, bits: int) -> str:
+    """Those of that type whose functions the source names, with all that they call."""
+    bodies = dict(_functions(module))
+    words = set(re.findall(r"\w+", source))
+    kernels = filter(None, map(_KERNEL.match, bodies))
+    names = [kernel.string for kernel in kernels if kernel[1] in words and kernel[2] == str(bits)]
+    for name in names:
+        called = dict.fromkeys(re.findall(r"[\w$]+", bodies[name]))
+        names += [each for each in called if each in bodies and each not in names]
+    return "\n".join(bodies[name] for name in names)
+
+
+@functools.cache
+def _remarks(build: Path, sources: tuple[Path, ...], bits: int, *, is_gcc: bool) -> str:
+    words = [f"-I{folder}" for folder in (project.ROOT, project.ROOT / "common", build)]
+    words += [f"-DREAL_BITS={bits}", *(_GCC_REMARKS if is_gcc else _CLANG_REMARKS)]
+    with tempfile.TemporaryDirectory() as folder:
+        done = _cc(build, [*words, "-fPIC", "-shared", *map(str, sources)], folder)
+    remarks = re.split(r"^(?:LLVM ERROR|PLEASE submit)", done.stderr, flags=re.MULTILINE)[0]
+    return remarks + "The compiler failed here, so some may be missing.\n" * bool(done.returncode)
+
+
+def of(row: Row, sources: Sequence[Path], *, is_gcc: bool) -> DeviceCode:
+    build, bits = project.workspace() / "build" / row.config, bits_of(row)
+    if doubt := _doubt(row, build, sources):
+        return DeviceCode(lack=doubt)
+    text = "".join(re.sub(r"(?s)/\*.*?\*/", "", source.read_text()) for source in sources)
+    ptx = "".join(kernels_in(module, text, bits) for module in _whole_ptx(build / row.benchmark))
+    remarks = _remarks(build, tuple(sources), bits, is_gcc=is_gcc)
+    return DeviceCode(ptx, remarks, "" if ptx else "none was found for this kernel in that build")
