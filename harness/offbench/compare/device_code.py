@@ -86,15 +86,20 @@ def _cc(build: Path, words: Sequence[str], folder: str) -> subprocess.CompletedP
     )
 
 
+def _architecture(file: Path) -> list[int]:
+    return list(map(int, re.findall(r"sm_(\d+)", file.name)))
+
+
 @functools.cache
 def _whole_ptx(program: Path) -> list[str]:
-    """GCC embeds its modules. Clang has one for each architecture, but only while it links."""
+    """GCC embeds its modules. Clang leaves one for each architecture, and the newest is taken."""
     if modules := re.findall(rb"// BEGIN PREAMBLE[^\0]*", program.read_bytes()):
         return [module.decode() for module in modules if b"$_omp_fn" in module]
     words = [*map(str, _objects(program)), "-Wl,--save-temps,--unresolved-symbols=ignore-all"]
     with tempfile.TemporaryDirectory() as folder:
         _cc(program.parent, words, folder)
-        return [file.read_text() for file in sorted(Path(folder).glob("*nvptx*.s"))]
+        saved = sorted(Path(folder).glob("*nvptx*.s"), key=_architecture)
+        return [file.read_text() for file in saved[-1:]]
 
 
 def _functions(module: str) -> Iterator[tuple[str, str]]:
