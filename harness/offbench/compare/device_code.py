@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from offbench import project
+from offbench.binaries import images, kernel_names
 from offbench.build.built import settings_of
 from offbench.compare.kernel_source import bits_of
 from offbench.results.row import Row
@@ -24,9 +25,6 @@ _COMMON = ("-std=c11", "-O3", "-ffp-contract=fast", "-D_GNU_SOURCE", "-DOFFBENCH
 _GCC_REMARKS = ("-fopt-info-omp-all",)
 _CLANG_REMARKS = tuple(f"-Rpass{kind}=openmp-opt" for kind in ("", "-missed", "-analysis"))
 _HEAD = re.compile(r"(?:\.\w+ )*\.(?:func|entry)\s+(?:\([^)]*\)\s*)?([\w$]+)[^;{]*\{")
-_KERNEL = re.compile(
-    r"(?:__omp_offloading_[0-9a-f]+_[0-9a-f]+_)?(\w+?)_f(32|64)(?:_l\d+|\$_omp_fn)"
-)
 _KINDS = {
     "loads": r"ldu?\.(?!param)",
     "stores": r"st\.(?!param)",
@@ -93,7 +91,7 @@ def _architecture(file: Path) -> list[int]:
 @functools.cache
 def _whole_ptx(program: Path) -> list[str]:
     """GCC embeds its modules. Clang leaves one for each architecture, and the newest is taken."""
-    if modules := re.findall(rb"// BEGIN PREAMBLE[^\0]*", program.read_bytes()):
+    if modules := re.findall(images.PTX_START + rb"[^\0]*", program.read_bytes()):
         return [module.decode() for module in modules if b"$_omp_fn" in module]
     words = [*map(str, _objects(program)), "-Wl,--save-temps,--unresolved-symbols=ignore-all"]
     with tempfile.TemporaryDirectory() as folder:
@@ -115,9 +113,9 @@ def _functions(module: str) -> Iterator[tuple[str, str]]:
 def kernels_in(module: str, source: str, bits: int) -> str:
     """Those of that type whose functions the source names, with all that they call."""
     bodies = dict(_functions(module))
-    words = set(re.findall(r"\w+", source))
-    kernels = filter(None, map(_KERNEL.match, bodies))
-    names = [kernel.string for kernel in kernels if kernel[1] in words and kernel[2] == str(bits)]
+    typed = {f"{word}_f{bits}" for word in re.findall(r"\w+", source)}
+    kernels = (k for k in map(kernel_names.parse, bodies) if (k.line, k.number) != (None, None))
+    names = [kernel.symbol for kernel in kernels if kernel.function in typed]
     for name in names:
         called = dict.fromkeys(re.findall(r"[\w$]+", bodies[name]))
         names += [each for each in called if each in bodies and each not in names]

@@ -35,6 +35,10 @@ def write(path, rows):
     return path
 
 
+def launched(values, **fields):
+    return [Row(**USUAL | fields, launch=n, value=value) for n, value in enumerate(values, 1)]
+
+
 def launches(value, count=5, **fields):
     """A steady case: its launches lie within a few thousandths of `value`."""
     return [

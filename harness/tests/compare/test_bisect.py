@@ -1,46 +1,41 @@
 """`--bisect` blames a commit only for being slower, and clears it only where it looked."""
 
 import pytest
-from simulated_runs import USUAL
+from simulated_runs import launched, launches
 
 from offbench.compare import bisect
-from offbench.results.row import Row
-
-
-def launched(*values, **fields):
-    return [Row(**USUAL | fields, launch=n, value=value) for n, value in enumerate(values, 1)]
-
-
-def steady(value, **fields):
-    return launched(*(value * (1 + n / 1000) for n in range(5)), **fields)
 
 
 def ended(status, **fields):
-    return launched(None, status=status, **fields)
+    return launched([None], status=status, **fields)
 
 
-BASE = steady(100)
-NOISY = launched(60, 100, 140, 80, 120)
+BASE = launches(100)
+NOISY = launched([60, 100, 140, 80, 120])
 
 
 @pytest.mark.parametrize(
     ("base", "other", "code"),
     [
-        (BASE, steady(101), 0),
-        (BASE, steady(200), 0),
-        (BASE, steady(50), 1),
+        (BASE, launches(101), 0),
+        (BASE, launches(200), 0),
+        (BASE, launches(50), 1),
         (BASE, NOISY, 125),
         *(
             (BASE, ended(s), 125)
             for s in ("crashed", "wrong", "build-failed", "skipped", "timeout")
         ),
-        (BASE, steady(50)[:4] + ended("crashed"), 125),
+        (BASE, launches(50)[:4] + ended("crashed"), 125),
         (ended("crashed"), BASE, 125),
         (ended("skipped"), ended("skipped"), 125),
-        (BASE, steady(100, size="8"), 125),
-        (BASE + steady(100, size="8") + steady(100, size="9"), BASE + steady(100, size="8"), 125),
-        (BASE + steady(100, size="8"), NOISY + steady(100, size="8"), 125),
-        (BASE + steady(100, size="8"), NOISY + steady(20, size="8"), 1),
+        (BASE, launches(100, size="8"), 125),
+        (
+            BASE + launches(100, size="8") + launches(100, size="9"),
+            BASE + launches(100, size="8"),
+            125,
+        ),
+        (BASE + launches(100, size="8"), NOISY + launches(100, size="8"), 125),
+        (BASE + launches(100, size="8"), NOISY + launches(20, size="8"), 1),
         (BASE + ended("skipped", size="8"), BASE + ended("skipped", size="8"), 0),
     ],
 )

@@ -2,17 +2,12 @@
 
 import pytest
 import support
-from simulated_runs import USUAL
+from simulated_runs import launches
 
 from offbench.compare import device_code
-from offbench.results.row import Row
 
 SUM = {"benchmark": "reduce", "variant": "plain", "size": "40003", "params": "operation=sum"}
 GCC = {"config": "gcc-nvptx", "compiler": "gcc 12.2.0"}
-
-
-def steady(value, **fields):
-    return [Row(**USUAL | fields, launch=n, value=value + n / 1000) for n in range(1, 6)]
 
 
 def hash_of(config):
@@ -23,7 +18,7 @@ def hash_of(config):
 @pytest.fixture
 def explained(compare, tmp_path):
     def folder(base, other):
-        compare(steady(100, **base), steady(50, **other), "--explain", "why")
+        compare(launches(100, **base), launches(50, **other), "--explain", "why")
         (only,) = (tmp_path / "why").iterdir()
         return only
 
@@ -92,9 +87,9 @@ def test_a_case_that_it_would_not_repeat_has_no_reproducer(explained, fields):
 
 
 def test_only_changes_are_explained_and_no_file_is_overwritten(compare, tmp_path):
-    compare(steady(100), steady(100), "--explain", "why")
+    compare(launches(100), launches(100), "--explain", "why")
     assert not list((tmp_path / "why").iterdir())
-    assert "not an empty folder" in compare(steady(100), steady(50), "--explain", ".", expect=2)
+    assert "not an empty folder" in compare(launches(100), launches(50), "--explain", ".", expect=2)
 
 
 def test_instructions_are_counted_by_kind():
@@ -116,7 +111,7 @@ def test_one_shift_of_many_cases_is_named_once(compare, times, change, is_said):
     def side(of):
         timed = {"metric": "us", "unit": "us"}
         return [
-            row for n, us in enumerate(times, 1) for row in steady(of(us), size=str(n), **timed)
+            row for n, us in enumerate(times, 1) for row in launches(of(us), size=str(n), **timed)
         ]
 
     said = " ".join(compare(side(float), side(change)).split())

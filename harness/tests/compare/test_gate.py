@@ -6,14 +6,10 @@ from xml.etree import ElementTree
 
 import pytest
 from report.wording import carries
-from simulated_runs import NOISES, USUAL, gate_rates, launches, one_run_rates, run_rows
+from simulated_runs import NOISES, USUAL, gate_rates, launched, launches, one_run_rates, run_rows
 from support import parse_csv
 
 from offbench.results.row import Row
-
-
-def launched(values, **fields):
-    return [Row(**USUAL | fields, launch=n, value=value) for n, value in enumerate(values, 1)]
 
 
 @pytest.mark.parametrize("noise", NOISES)
