@@ -25,7 +25,11 @@ typedef double real;
 #endif
 
 #define KERNEL(name, ...) void name(__VA_ARGS__)
+#define ON_HOST(name, ...) void name(__VA_ARGS__)
+#define BEGIN_DECLARE_TARGET _Pragma("omp declare target")
+#define END_DECLARE_TARGET _Pragma("omp end declare target")
 #define SUITE_CLAUSES
+#define SUITE_DEVICE
 #define SUITE_GEOMETRY
 #define SUITE_THREAD_LIMIT
 #define SUITE_TEAMS(count) ((int)(count))

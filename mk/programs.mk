@@ -10,6 +10,10 @@
 #   NAME_TYPED += b.c     more sources to compile twice, or the program's own that should be
 #   NAME_UNTYPED = yes    it has one type, so even its variants/ are compiled once
 #   NAME_APART += e.c     untyped kernels that, like those in variants/, may fail by themselves
+#   NAME_TRIED = t.c      kernels that a sound compiler may lack: their failure to build fails nothing
+#   NAME_ARCHIVED = l.c   sources that it links from a static library
+#   NAME_SEPARATE = s.c   kernels that each get a shared library, and so a device image, of their own.
+#                         That also links NAME_SOURCES and NAME_ARCHIVED
 #   NAME_COMMON = c.c     the part of common/ to link, if not all of it
 #   NAME_PLAIN = yes      plain C: compiled without OpenMP and linked without its runtime
 #   NAME_MPI = yes        needs MPI: also links common/mpi/*.c, and is left out where there is none
@@ -25,8 +29,9 @@
 # $(HAVE_MPI) is empty without MPI. An MPI program's own objects are compiled with -DOFFBENCH_MPI.
 #
 # RUN_MODULE starts one of the harness's modules, with only Python's standard library.
-# Unless WERROR=1, SALVAGE is the command through which a kernel that fails to compile or link costs
-# only the variants that call it. Such a file may define functions for others, and no data.
+# SALVAGE is the command through which a kernel that fails to compile or link costs only the variants
+# that call it. Such a file may define functions for others, and no data. Under WERROR=1, that holds
+# for NAME_TRIED alone.
 #
 # Given OWN, it builds a user's folder instead, from the link $(OWN)/obj/bench/NAME into $(OWN)/NAME.
 # LEFT_OUT names the programs in a language for which the config has no compiler.
@@ -49,8 +54,8 @@ COMMON := $(filter-out common/mpi/% common/fortran/% common/solver/%, \
 PLAIN_COMMON := $(filter-out %/random.c, \
     $(wildcard common/base/*.c common/vendor/*.c common/output/printable.c))
 HAVE_MPI := $(if $(MPI_LIBS),yes)
-PER_PROGRAM := SOURCES WITHOUT TYPED UNTYPED APART COMMON PLAIN MPI MPI_SOURCES STRICT CFLAGS \
-    LDLIBS HELPERS
+PER_PROGRAM := SOURCES WITHOUT TYPED UNTYPED APART TRIED ARCHIVED SEPARATE COMMON PLAIN MPI \
+    MPI_SOURCES STRICT CFLAGS LDLIBS HELPERS
 $(call forget,$(foreach name,$(ALL_PROGRAMS:%=%_) _,$(PER_PROGRAM:%=$(name)%)))
 include $(PROGRAM_RULES)
 
@@ -116,14 +121,17 @@ mpi_SETTINGS = $(BUILD)/obj/mpi-flags
 
 # A kernel that failed is tried again each time, since its error may lie in any header.
 SALVAGE = $(RUN_MODULE) offbench.build.salvage
-salvage = $(if $(filter 1,$(WERROR)),,$(SALVAGE))
+TRIED := $(foreach name,$(BUILDABLE),$($(name)_TRIED))
 APART := $(foreach name,$(BUILDABLE),$(if $(OWN), \
     $(patsubst bench/%,$(OWN)/obj/bench/%,$($(name)_APART)),$($(name)_APART)))
-is_apart = $(or $(findstring /variants/,$1),$(filter $1,$(APART)))
-salvaged = $(if $(and $(salvage),$(is_apart)),$(salvage) compile $1 --,rm -f $@.failed;)
+is_apart = $(or $(filter $1,$(TRIED)), \
+    $(if $(filter 1,$(WERROR)),,$(or $(findstring /variants/,$1),$(filter $1,$(APART)))))
+salvaged = $(if $(strip $(is_apart)),$(SALVAGE) compile $1 '$(filter $1,$(TRIED))' --,rm -f $@.failed;)
 # Starting Python takes as long as compiling a small kernel, so it waits for a failure.
-tried = $(if $(and $(salvage),$(is_apart)),try() { [ ! -e $@.failed ] && "$$@" >$@.log 2>&1 \
+guarded = $(if $(strip $(is_apart)),try() { [ ! -e $@.failed ] && "$$@" >$@.log 2>&1 \
     && cat $@.log || $(salvaged) "$$@"; }; try,$(salvaged))
+# A compiler that never finishes a kernel which is only tried is stopped after these seconds.
+limited = $(if $(filter $1,$(TRIED)),ulimit -t 120 2>/dev/null;)
 .PHONY: again
 
 # Arguments: the kind of object, its suffix, the flags that go with that suffix, and the sources.
@@ -131,11 +139,12 @@ stem = $(patsubst %.c,%,$1)
 define object_rule
 $(BUILD)/obj/$1/$(call stem,$4)$2: $4 $(SETTINGS) $($1_SETTINGS) $(PROGRAM_RULES)
 	@$$(call announce,CC,$$<$(3:%= %)) && mkdir -p $$(@D)
-	$(QUIETLY)$$(call tried,$$<) $$(call compiler,$$<) \
+	$(QUIETLY)$$(call limited,$$<) $$(call guarded,$$<) $$(call compiler,$$<) \
 	    $$(call own_headers,$$<) $$(CPPFLAGS) -Icommon -I$(BUILD) \
 	    $$(call language_flags,$$<) $$($1_FLAGS) $3 \
 	    $$($$(call owner,$$<)_CFLAGS) $$($$<_CFLAGS) $$(call user_flags,$$<) \
-	    $$(or $$(call fortran_flags,$$<),-MMD -MP -MF $$(@:.o=.d) -MT $$@) -c $$< -o $$@
+	    $$(or $$(call fortran_flags,$$<),-MMD -MP -MF $$(@:.o=.d) -MT $$@) -c $$< -o $$@ \
+	    && times >$$@.times
 endef
 
 $(foreach kind,omp plain mpi acc,$(foreach pattern,$(ALL_SOURCES), \
@@ -171,10 +180,24 @@ acc_objects = $(if $(OPENACC_LIBRARY_FLAGS),$(filter $(BUILD)/obj/acc/%,$(object
 acc_sources = $(foreach source,$(sources),$(if $(filter openacc%,$(notdir $(source))),$(source)))
 acc_library = $(if $(acc_objects),$(OUT)/lib/lib$1-openacc.so)
 
-kernels = $(acc_library) $(filter-out $(acc_objects), \
-    $(call objects_of,$1,$(foreach source,$(sources),$(if $(call is_apart,$(source)),$(source)))))
-linker = $(if $(salvage),$(salvage) link "$(CC) $(PIC_FLAGS)" '$(strip $(kernels))' --, \
-    rm -f $(OUT)/obj/$1.losses;)
+own_library = $(patsubst %.c,$(OUT)/lib/lib$1-%.so,$(notdir $2))
+libraries = $(acc_library) $(call own_library,$1,$($1_SEPARATE))
+in_libraries = $(acc_objects) $(call objects_of,$1,$($1_SEPARATE))
+apart_sources = $(foreach source,$(sources),$(if $(strip $(call is_apart,$(source))),$(source)))
+kernels = $(libraries) $(filter-out $(in_libraries),$(call objects_of,$1,$(apart_sources)))
+linker = $(SALVAGE) link "$(CC) $(PIC_FLAGS)" '$(strip $(kernels))' \
+    '$(call objects_of,$1,$($1_TRIED))' --
+archived = $(call objects_of,$1,$($1_ARCHIVED))
+archive = $(if $(archived),$(OUT)/obj/lib$1.a)
+
+# Arguments: the program, and one of its NAME_SEPARATE.
+define library_rule
+$(own_library): $(call objects_of,$1,$2 $($1_SOURCES)) $(archive)
+	@$$(call announce,LD,$$(@F))
+	$(QUIETLY)$(call limited,$2) $$(call salvaged,$2) $$(CC) $$(CFLAGS) -shared -Wl,-soname,$$(@F) \
+	    $$^ $$(call runtime_flags,$1) $$(USER_FLAGS) $$(LDLIBS) -o $$@ \
+	    && times >$(OUT)/obj/$$(@F).times
+endef
 
 # The list of objects is recorded so that removing a source links the program again. The link goes
 # to another name first, so that nobody runs half a program.
@@ -186,19 +209,22 @@ $(OUT)/lib/lib$1-openacc.so: $(acc_objects) $(OUT)/obj/$1.objects
 	$(QUIETLY)$$(call salvaged,$(firstword $(acc_sources))) \
 	    $$(CC) $$(CFLAGS) -Wl,-soname,$$(@F) $(acc_objects) \
 	    $$(acc_FLAGS) $$(OPENACC_LIBRARY_FLAGS) $$(USER_FLAGS) -o $$@
-$(OUT)/$1: $(filter-out $(acc_objects),$(objects)) $(acc_library) $(OUT)/obj/$1.objects
+$(OUT)/obj/lib$1.a: $(archived)
+	$(QUIETLY)rm -f $$@ && ar qcs $$@ $$^
+$(OUT)/$1: $(filter-out $(in_libraries),$(objects)) $(libraries) $(archive) $(OUT)/obj/$1.objects
 	@$$(call announce,LD,$1)
 	$(QUIETLY)$$(call linker,$1) \
 	    $$(call compiler,$(own_sources)) $$(call language_flags,$(own_sources)) \
-	    $$(LDFLAGS) $$(filter %.o %.so,$$^) $$(call runtime_flags,$1) $$(USER_FLAGS) \
+	    $$(LDFLAGS) $$(filter %.o %.so %.a,$$^) $$(call runtime_flags,$1) $$(USER_FLAGS) \
 	    $(if $($1_MPI),$$(MPI_LIBS)) $$($1_LDLIBS) $$(call language_libraries,$(own_sources)) \
 	    $$(LDLIBS) -o $(OUT)/obj/$1.new
 	@mv -f $(OUT)/obj/$1.new $$@
-$(basename $(wildcard $(addsuffix .failed,$(objects) $(acc_library)))): again
--include $(patsubst %.o,%.d,$(objects))
+$(basename $(wildcard $(addsuffix .failed,$(objects) $(libraries)))): again
+-include $(patsubst %.o,%.d,$(objects) $(archived))
 endef
 
-$(foreach name,$(BUILDABLE),$(eval $(call program_rule,$(name))))
+$(foreach name,$(BUILDABLE),$(eval $(call program_rule,$(name))) \
+    $(foreach source,$($(name)_SEPARATE),$(eval $(call library_rule,$(name),$(source)))))
 
 # For a compiler that can't link.
 objects: $(foreach name,$(WANTED),$(call objects,$(name)))

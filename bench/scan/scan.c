@@ -42,13 +42,11 @@ static void launch_standard(struct bench_case *c) {
 /* Both compilers keep a copy of the whole array while they scan it. */
 static const char *obstacle_to_directive(const struct bench_case *c) {
     const double bytes = work(c).input_bytes;
-    if (!HAS_DEVICE_SCAN) {
-        return "Clang can't link the scan directive for a GPU: it calls log2, which is not there";
-    }
-    if (COMPILER_IS_CLANG && c->size.n == 1) {
+    const bool on_llvm_cpu = COMPILER_IS_CLANG && is_cpu(&c->device);
+    if (on_llvm_cpu && c->size.n == 1) {
         return "Clang's scan directive crashes on a single element";
     }
-    if (COMPILER_IS_CLANG && bytes > MOST_ON_STACK) {
+    if (on_llvm_cpu && bytes > MOST_ON_STACK) {
         return "Clang's scan directive copies the array to a thread's stack, which it would "
                "overrun";
     }
@@ -57,12 +55,6 @@ static const char *obstacle_to_directive(const struct bench_case *c) {
                : NULL;
 }
 
-#if HAS_DEVICE_SCAN
-#define DIRECTIVE_KERNELS KERNELS(scan_plain)
-#else
-#define DIRECTIVE_KERNELS {0}
-#endif
-
 DECLARE_BOTH_TYPES(SCAN_KERNEL, scan_host)
 DECLARE_BOTH_TYPES(SCAN_KERNEL, scan_plain)
 DECLARE_BOTH_TYPES(STANDARD_KERNEL, scan_standard)
@@ -70,7 +62,7 @@ DECLARE_BOTH_TYPES(SCAN_KERNEL, scan_tuned)
 
 static const struct variant variants[] = {
     {"host", "two parallel loops over chunks", .on_host = true, .kernels = KERNELS(scan_host)},
-    {"plain", "the scan directive, which has one team at most", .kernels = DIRECTIVE_KERNELS,
+    {"plain", "the scan directive, which has one team at most", .kernels = KERNELS(scan_plain),
      .obstacle = obstacle_to_directive},
     {"standard", "sums the chunks, then scans each from its offset", .launch = launch_standard,
      .kernels = KERNELS(scan_standard)},

@@ -196,13 +196,6 @@ static inline int is_gpu_code(void) {
 #define MOST_TEAM_ARRAY_BYTES INT64_MAX
 #endif
 
-/* For a GPU, Clang compiles the `scan` directive to a call of log2 that it then can't link. */
-#if defined(OFFBENCH_GPU_BUILD) && COMPILER_IS_CLANG
-#define HAS_DEVICE_SCAN 0
-#else
-#define HAS_DEVICE_SCAN 1
-#endif
-
 /* On AMD's GPUs a thread's whole stack is at most 131,056 bytes, and the link fails past that. */
 #ifdef OFFBENCH_AMDGPU
 #define MOST_THREAD_ARRAY_BYTES (120 * 1024)

@@ -12,7 +12,10 @@
     void TYPED(name)(__VA_ARGS__, int device, USED_IN_CLAUSES int teams,                           \
                      USED_IN_CLAUSES int threads, struct proof *proof)
 
-#define SUITE_CLAUSES device(device) map(proof[:1])
+#define ON_HOST(name, ...) void TYPED(name)(__VA_ARGS__)
+
+#define SUITE_DEVICE device(device)
+#define SUITE_CLAUSES SUITE_DEVICE map(proof[:1])
 
 /* For a kernel that leaves its geometry to the runtime. Without --teams and --threads these are 0,
  * which LLVM and GCC both take as no clause. */

@@ -192,6 +192,9 @@ struct benchmark {
     bool separate_timings; /* each has its own warm-up and its own status */
     bool may_sleep;        /* leaves the runtime's way of waiting for a GPU as it is */
 
+    /* Under offbench_isolated_main: cases follow each other in one process, until one fails. */
+    bool shares_processes;
+
     /* Under offbench_isolated_main: true if it accounts for the death of the case's process. */
     bool (*explain_death)(struct bench_case *c, const struct ending *ending);
 

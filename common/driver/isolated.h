@@ -1,4 +1,4 @@
-/* The driver for a benchmark that needs a fresh process for each case. */
+/* The driver for a benchmark that needs a fresh process for each case, or whose cases may crash. */
 #ifndef COMMON_ISOLATED_H
 #define COMMON_ISOLATED_H
 

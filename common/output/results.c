@@ -1,6 +1,7 @@
 #include "common/output/results.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "common/base/allocate.h"
@@ -49,10 +50,15 @@ bool results_want_table(const struct results *results) {
     return results->csv.file != stdout;
 }
 
+/* The build marks a kernel that it only tries: see NAME_TRIED in mk/programs.mk. */
+static bool is_unsupported(const struct result *row) {
+    return row->status == BUILD_FAILED && strstr(row->note, UNSUPPORTED) == row->note;
+}
+
 enum exit_code results_close(struct results *results) {
     enum exit_code code = EXIT_OK;
     for (size_t i = 0; i < results->count; i++) {
-        if (status_is_failure(results->rows[i].status)) {
+        if (status_is_failure(results->rows[i].status) && !is_unsupported(&results->rows[i])) {
             code = EXIT_FAILED;
         }
     }

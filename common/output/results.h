@@ -57,6 +57,9 @@ struct results {
 PRINTF_LIKE(3, 4)
 void result_set(struct result *result, enum status status, const char *format, ...);
 
+/* Opens the note of a failure that shows only what a compiler lacks or gets wrong. */
+#define UNSUPPORTED "[unsupported]"
+
 static inline bool status_is_failure(enum status status) {
     return status != OK && status != SKIPPED;
 }

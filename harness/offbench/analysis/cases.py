@@ -159,7 +159,7 @@ def experiments(rows: Sequence[Row]) -> list[list[Row]]:
 
 def cases_with(rows: Sequence[Row], statuses: Sequence[str]) -> list[Row]:
     """One row for each experiment and status among `statuses`."""
-    outcomes = (grouped(own, lambda row: row.status) for own in experiments(rows))
+    outcomes = (grouped(own, lambda row: row.outcome) for own in experiments(rows))
     return [same[0] for each in outcomes for status, same in each.items() if status in statuses]
 
 

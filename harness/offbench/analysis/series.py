@@ -85,10 +85,10 @@ def summarise(place: Place, rows: list[Row]) -> Series:
         return Series(place, rows, "ok", "", [value], value)
     failed = [row for row in rows if row.status != "ok" or row.value is None]
     if failed:
-        worst = min(failed, key=lambda row: row.status == "skipped")
+        worst = min(failed, key=lambda row: row.outcome == "skipped")
         share = f" in {len(failed)} of {len(rows)} launches" if len(failed) < len(rows) else ""
         note = f"{worst.status}{share}" + (f": {worst.note}" if worst.note else "")
-        return Series(place, rows, worst.status, note, [], None)
+        return Series(place, rows, worst.outcome, note, [], None)
     rows = _without_copies(rows)
     values = [row.value for row in rows if row.value is not None]
     return Series(place, rows, "ok", "", values, statistics.median(values))

@@ -1,7 +1,9 @@
 """Makes a kernel that fails to compile or link cost only its own variants. make calls this.
 
-    salvage compile SOURCE -- COMMAND...      a failure leaves an empty output, and OUTPUT.failed
-    salvage link C_COMPILER KERNELS -- COMMAND...
+    salvage compile SOURCE TRIED -- COMMAND...    a failure leaves an empty output and OUTPUT.failed
+    salvage link C_COMPILER KERNELS TRIED -- COMMAND...
+
+TRIED are those that a sound compiler may lack. Their errors are marked, and not printed in full.
 
 The link puts a stand-in for each function of a kernel object that failed, there or before. When it
 is called, the driver ends the case as `build-failed`: see common/driver/launch.h.
@@ -9,6 +11,7 @@ is called, the driver ends the case as `build-failed`: see common/driver/launch.
 
 import functools
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -18,6 +21,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from offbench.build.diagnostics import errors
+from offbench.results.row import UNSUPPORTED
 
 _TYPED = re.compile(r"\.(f32|f64)\.o$")
 _LONGEST_ERROR = 300
@@ -39,13 +43,12 @@ class Loss(NamedTuple):
 
 
 def announce(config: str, programs: Iterable[Path]) -> None:
-    """Says which kernels these programs lack, whether or not they were linked just now."""
+    """Says which kernels these programs should have but lack, even if they were linked earlier."""
     for program in programs:
         record = program.with_name("obj") / f"{program.name}.losses"
         for loss in json.loads(record.read_text()) if record.exists() else ():
-            print(
-                f"setup: {config}'s {program.name} is built without {Loss(*loss)}", file=sys.stderr
-            )
+            if not (lost := Loss(*loss)).error.startswith(UNSUPPORTED):
+                print(f"setup: {config}'s {program.name} is built without {lost}", file=sys.stderr)
 
 
 def _run(command: Sequence[str], *, quiet: bool = False) -> str:
@@ -60,6 +63,7 @@ def _run(command: Sequence[str], *, quiet: bool = False) -> str:
     first = next(errors(done.stdout.splitlines()), ending)
     # Temporary names would make the same failure look new each time.
     first = re.sub(r"\S*/(cc\w{6}|[\w.-]+-[0-9a-f]{6})(?=\.)", "(temporary)", first)
+    first = re.sub(r"^/\S*/(?=[\w-]+: )", "", first)  # and so would the folder of a tool
     return first[:_LONGEST_ERROR] if done.returncode else ""
 
 
@@ -68,13 +72,14 @@ def _earlier_loss(file: str) -> Loss | None:
     return Loss(*json.loads(mark.read_text())) if mark.exists() else None
 
 
-def _compile(source: str, command: Sequence[str]) -> int:
+def _compile(source: str, tried: str, command: Sequence[str]) -> int:
     """Compiles a kernel, or links a library of kernels, which fails if any of them did."""
     output = Path(command[-1])
     draft, mark = Path(f"{output}.new"), Path(f"{output}.failed")
     objects = [word for word in command if word.endswith(".o") and word != str(output)]
     inherited = next(filter(None, map(_earlier_loss, objects)), None)
-    error = inherited.error if inherited else _run([*command[:-1], str(draft)])
+    error = inherited.error if inherited else _run([*command[:-1], str(draft)], quiet=bool(tried))
+    error = f"{UNSUPPORTED} {error}" if error and tried and not inherited else error
     loss = Loss(str(output), inherited.source if inherited else source, error)
     if not error:
         draft.replace(output)
@@ -127,17 +132,25 @@ class _Link:
         self._stem = command[-1].removesuffix(".new")
         self.losses = list(filter(None, map(_earlier_loss, kernels)))
         self.kernels = [file for file in kernels if not _earlier_loss(file)]
+        self._seconds = 0.0  # of processor time, in the latest link
 
     def without(self, more: Sequence[Loss], *, quiet: bool = True) -> str:
         """The first error of a link that lacks these too."""
         if not (losses := [*self.losses, *more]):
-            return _run(self._command, quiet=quiet)
+            return self._timed(self._command, quiet=quiet)
         command = [word for word in self._command if word not in {loss.file for loss in losses}]
-        kept = [word for word in command if word.endswith((".o", "-openacc.so"))]
+        kept = [word for word in command if word.endswith(".o") or word in self.kernels]
         source, compiled = f"{self._stem}.stand-ins.c", f"{self._stem}.stand-ins.o"
         Path(source).write_text(_stand_ins(kept, losses))
         error = _run([*self._compiler, "-c", source, "-o", compiled], quiet=quiet)
-        return error or _run([*command, compiled], quiet=quiet)
+        return error or self._timed([*command, compiled], quiet=quiet)
+
+    def _timed(self, command: Sequence[str], *, quiet: bool) -> str:
+        before = os.times()
+        error, after = _run(command, quiet=quiet), os.times()
+        self._seconds = after.children_user - before.children_user
+        self._seconds += after.children_system - before.children_system
+        return error
 
     def alone(self, kernels: Sequence[str]) -> str:
         return self.without([Loss(file, "", "") for file in self.kernels if file not in kernels])
@@ -153,14 +166,24 @@ class _Link:
 
     def record(self, more: Sequence[Loss]) -> None:
         Path(f"{self._stem}.losses").write_text(json.dumps([*self.losses, *more]))
+        Path(f"{self._stem}.link-seconds").write_text(f"{self._seconds:.2f}")
 
 
-def _link(compiler: str, kernels: str, command: Sequence[str]) -> int:
+def _link(compiler: str, kernels: str, tried: str, command: Sequence[str]) -> int:
     link, culprits = _Link(compiler, kernels.split(), command), []
-    error = link.without([], quiet=False)
-    if error and link.kernels and not link.alone([]):
-        print("  The link failed. Looking for the kernels that cause it.", file=sys.stderr)
-        culprits = link.culprits(link.kernels, error)
+    likely = [file for file in link.kernels if file in tried.split()]
+    error = link.without([], quiet=bool(likely))
+    if error and link.kernels:
+        if likely and not link.alone([file for file in link.kernels if file not in likely]):
+            culprits = link.culprits(likely, error)
+        elif not link.alone([]):
+            print("  The link failed. Looking for the kernels that cause it.", file=sys.stderr)
+            culprits = link.culprits(link.kernels, error)
+    culprits = [
+        loss._replace(error=f"{UNSUPPORTED} {loss.error}") if loss.file in likely else loss
+        for loss in culprits
+    ]
+    if error and (culprits or likely):
         error = link.without(culprits, quiet=False)
     link.record(culprits)
     return int(bool(error))
@@ -171,6 +194,8 @@ if __name__ == "__main__":
     own, command = sys.argv[2:split], sys.argv[split + 1 :]
     try:
         is_link = sys.argv[1] == "link"
-        sys.exit(_link(own[0], own[1], command) if is_link else _compile(own[0], command))
+        sys.exit(
+            _link(own[0], own[1], own[2], command) if is_link else _compile(own[0], own[1], command)
+        )
     except KeyboardInterrupt:
         sys.exit(130)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 
 SCHEMA = 1
 STATUSES = ("ok", "wrong", "skipped", "fallback", "crashed", "timeout", "build-failed")
+UNSUPPORTED = "[unsupported]"  # opens the note of a failure that shows only what a compiler lacks
 DEVICE_KINDS = ("gpu", "emulated", "host")
 
 
@@ -55,6 +56,15 @@ class Row:
     stack_bytes: int | None = None
     kernel_mode: str = ""
     of_peak: float | None = None
+
+    @property
+    def is_unsupported(self) -> bool:
+        return self.status != "ok" and self.note.startswith(UNSUPPORTED)
+
+    @property
+    def outcome(self) -> str:
+        """The status as gates take it: what the compiler lacks is skipped, and fails nothing."""
+        return "skipped" if self.is_unsupported else self.status
 
     def param(self, key: str) -> str | None:
         """The value of `key` among the `key=value` pairs of `params`."""

@@ -57,7 +57,7 @@ def run(
             progress.update(task, completed=index, description=shown, refresh=True)
             rows = _run_step(job, launch, folder, progress)
             statuses = ", ".join(dict.fromkeys(row.status for row in rows))
-            failed = any(row.status in FAILED for row in rows)
+            failed = any(row.outcome in FAILED for row in rows)
             if failed or not console.is_interactive:
                 line = f"[{stage or f'{index + 1}/{len(steps)}'}] {label}: {statuses}"
                 line += f", {folder.seconds_of(job.key, launch):.1f} s"
