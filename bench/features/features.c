@@ -4,6 +4,7 @@
  * reads x and writes all or a part of y. A case times its feature, and then the twin. */
 #include <inttypes.h>
 
+#include "common/base/integers.h"
 #include "common/base/real.h"
 #include "common/driver/isolated.h"
 #include "common/offbench.h"
@@ -44,8 +45,8 @@ struct arrays {
     F("collapse5-int32", collapse5_int32, collapse5, "collapse(5), with 32-bit counters") \
     F("collapse5-int64", collapse5_int64, collapse5, "collapse(5), with 64-bit counters") \
     F("triangular", triangular, triangular, "collapse of a triangular nest") \
-    F("schedule-static", schedule_static, schedule, "schedule(static)") \
-    F("schedule-dynamic", schedule_dynamic, schedule, "schedule(dynamic)") \
+    F("schedule-static", schedule_static, schedule_static, "schedule(static)") \
+    F("schedule-dynamic", schedule_dynamic, schedule_dynamic, "schedule(dynamic)") \
     F("other-file", other_file, other_file, "a call of a function in another file") \
     F("static-library", static_library, static_library, "a call into a static library") \
     F("function-pointer", function_pointer, function_pointer, "a call through a pointer") \
@@ -123,8 +124,12 @@ static void launch(struct bench_case *c) {
 static struct check check(struct bench_case *c) {
     const struct arrays *own = c->data;
     const int64_t count = c->size.n + SPARE;
+    /* An emulated device can follow a pointer that was never attached, to the host's copy. */
+    const int64_t last = smaller(c->size.n - 1, 2 * SPARE);
+    const bool is_apart =
+        c->device.kind == KIND_EMULATED && device_address(own->y, c->device.number) != own->y;
+    int64_t wrong = is_apart && last >= SPARE && !isnan(own->y[last]);
     mapped_fetch(own->y, (size_t)count * sizeof(real), c->device.number);
-    int64_t wrong = 0;
     double worst = 0;
 #pragma omp parallel for reduction(+ : wrong) reduction(max : worst)
     for (int64_t i = 0; i < count; i++) {

@@ -2,7 +2,7 @@
  * device already. The twin passes two pointers. */
 #include "offbench_kernel.h"
 
-enum { MOST = 4096, LENGTH = 64 }; /* elements in all, and in each struct */
+enum { MOST = 512, LENGTH = 8 }; /* elements in all, and in each struct */
 
 struct span {
     const real *x;

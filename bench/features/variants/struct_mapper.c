@@ -25,6 +25,9 @@ KERNEL(struct_mapper, int64_t n, const real *x, real *y) {
         span.y[i] = 2 * span.x[i] + 1;
         SUITE_PROOF(i == 0);
     }
+    /* LLVM 19 and 22 leave the struct mapped, which spoils the next call. Else this does nothing.
+     */
+#pragma omp target exit data map(release : span.n) SUITE_DEVICE
 }
 
 KERNEL(struct_mapper_twin, int64_t n, const real *x, real *y) {

@@ -15,6 +15,8 @@ from offbench.results.reader import read_rows
 from offbench.results.row import Row
 from offbench.words import differing, joined
 
+_IN_EVERY_RUN = ("results.csv", "build.csv")
+
 
 @dataclass(frozen=True)
 class Results:
@@ -106,7 +108,7 @@ def _renamed(row: Row, addition: str | None) -> Row:
 def named(paths: Sequence[Path]) -> list[tuple[Path, str]]:
     """Each run folder or CSV, once however often it is given, with a name that no other has."""
     distinct = {files_of(path)[0].resolve(): path for path in paths}
-    names = _distinct([f.parent.name if f.name == "results.csv" else f.name for f in distinct])
+    names = _distinct([f.parent.name if f.name in _IN_EVERY_RUN else f.name for f in distinct])
     return list(zip(distinct.values(), names, strict=True))
 
 

@@ -111,6 +111,15 @@ def find(data: Bytes) -> list[DeviceImage]:
     return from_llvm(data) or from_gcc(data) or cubins(data)
 
 
+def gcc_modules(data: Bytes) -> list[bytes]:
+    return re.findall(PTX_START + rb"[^\0]*", data)
+
+
+def size_in(data: Bytes) -> int:
+    """The bytes of all of LLVM's images, or of GCC's PTX."""
+    return sum(len(i.span) for i in every_llvm_image(data)) + sum(map(len, gcc_modules(data)))
+
+
 def from_llvm(data: Bytes) -> list[DeviceImage]:
     """In the order in which the runtime meets them, with each kind and architecture once."""
     return list(dict.fromkeys(every_llvm_image(data)))

@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from offbench import project
+
 SETTINGS = "settings.json"
 OBSTACLES = "obstacles.json"
+COSTS = "costs.json"
 
 Obstacle = tuple[str, str]  # The status and the note of the rows that stand in for a program's.
 
@@ -84,6 +87,17 @@ def settings_of(folder: Path) -> dict[str, str]:
 
 def obstacles_in(folder: Path) -> dict[str, Obstacle]:
     return {name: (o[0], o[1]) for name, o in _record(folder / OBSTACLES).items() if o}
+
+
+def costs_in(folder: Path) -> dict[str, dict[str, float]]:
+    """Each program's figures, by metric."""
+    return _record(folder / COSTS)
+
+
+def objects_of(program: Path) -> list[Path]:
+    listed = program.with_name("obj") / f"{program.name}.objects"
+    words = listed.read_text().split() if listed.exists() else []
+    return [project.workspace() / word for word in words]
 
 
 def write_record(file: Path, record: dict[str, Any]) -> None:

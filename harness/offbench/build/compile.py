@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from offbench import project
-from offbench.build import languages, make, own, recipes, references, salvage, tracer
+from offbench.build import costs, languages, make, own, recipes, references, salvage, tracer
 from offbench.build.built import (
     OBSTACLES,
     SETTINGS,
@@ -198,6 +198,7 @@ def _concluded(
         p for p in programs_of(build) if p.name not in obstacles and p.name in (asked or [p.name])
     ]
     salvage.announce(build.config, working)
+    costs.record(build.folder, (p for p in programs_of(build) if p.name not in obstacles))
     failure = stray or ("" if working else make.first(failures))
     wanted = (each for each in lost.items() if each[0].startswith(tuple(asked) or ""))
     return dataclasses.replace(build, failure=failure, lost=tuple(wanted))

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from offbench import project
-from offbench.build.built import OBSTACLES, SETTINGS, Build, programs_of, settings_of
+from offbench.build.built import COSTS, OBSTACLES, SETTINGS, Build, programs_of, settings_of
 from offbench.toolchains import mpi, store
 from offbench.toolchains.openblas import NAME as OPENBLAS
 
@@ -69,7 +69,8 @@ def programs(made: Sequence[Build], libraries: Libraries) -> Tree:
     """The programs, with links to their libraries. `runtime` gives what the links point to."""
     tree: Tree = {}
     for build in made:
-        own = [*programs_of(build), build.folder / SETTINGS, build.folder / OBSTACLES]
+        own = programs_of(build)
+        own += filter(Path.exists, (build.folder / name for name in (SETTINGS, OBSTACLES, COSTS)))
         own += [file for file in (build.folder / "lib").glob("*.so*") if not file.is_symlink()]
         tree |= {
             str(file.relative_to(project.ROOT)): file for file in own if file.suffix != ".failed"

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from offbench import project
-from offbench.build import languages, make, salvage
+from offbench.build import costs, languages, make, salvage
 from offbench.build.built import OBSTACLES, own_program, write_record
 from offbench.errors import UsageError
 from offbench.toolchains import libraries
@@ -65,5 +65,6 @@ def build(
     if not obstacle:
         error = make.first(make.run({**variables, "OWN": str(home)}, env, reword=with_real_paths))
         salvage.announce(folder.name, [] if error else [program])
+        costs.record(program.parent, [] if error else [program])
         obstacle = ("build-failed", error) if error else None
     write_record(program.with_name(OBSTACLES), {program.name: obstacle})

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 from offbench import project
 from offbench.binaries import images, kernel_names
-from offbench.build.built import settings_of
-from offbench.compare.kernel_source import bits_of
+from offbench.build.built import objects_of, settings_of
+from offbench.compare.kernel_source import bits_of, with_callees
 from offbench.results.row import Row
 
 _COMMON = ("-std=c11", "-O3", "-ffp-contract=fast", "-D_GNU_SOURCE", "-DOFFBENCH_SUITE")
@@ -46,15 +46,6 @@ def counts(ptx: str) -> dict[str, int]:
     return {kind: len(re.findall(rf"(?<![\w.$%]){p}", code)) for kind, p in _KINDS.items()}
 
 
-def _objects(program: Path) -> list[Path]:
-    listed = program.parent / "obj" / f"{program.name}.objects"
-    return (
-        [project.workspace() / word for word in listed.read_text().split()]
-        if listed.exists()
-        else []
-    )
-
-
 def _doubt(row: Row, build: Path, sources: Sequence[Path]) -> str:
     """Why that build might not have the code that was measured."""
     program = build / row.benchmark
@@ -63,7 +54,7 @@ def _doubt(row: Row, build: Path, sources: Sequence[Path]) -> str:
     is_hash = re.fullmatch(r"(?:[0-9a-f]{2})+", row.program_hash)
     if not is_hash or bytes.fromhex(row.program_hash) not in program.read_bytes():
         return "the program in that build is not the one that was measured"
-    parts = (part for part in (*sources, *_objects(program)) if part.exists())
+    parts = (part for part in (*sources, *objects_of(program)) if part.exists())
     if any(part.stat().st_mtime > program.stat().st_mtime for part in parts):
         return "the source has changed since that build"
     return ""
@@ -88,12 +79,22 @@ def _architecture(file: Path) -> list[int]:
     return list(map(int, re.findall(r"sm_(\d+)", file.name)))
 
 
+def _image_of(program: Path, source: Path) -> tuple[Path, ...]:
+    """The objects that share a device image with that source. It may have a library to itself."""
+    objects = objects_of(program)
+    if not (program.parent / "lib" / f"lib{program.name}-{source.stem}.so").exists():
+        return tuple(objects)
+    own = [file for file in objects if file.stem == source.stem and "variants" in file.parts]
+    callees = (file.parents[1] / "callees" / file.name for file in own)
+    return *own, *filter(Path.exists, callees)
+
+
 @functools.cache
-def _whole_ptx(program: Path) -> list[str]:
+def _whole_ptx(program: Path, objects: tuple[Path, ...]) -> list[str]:
     """GCC embeds its modules. Clang leaves one for each architecture, and the newest is taken."""
-    if modules := re.findall(images.PTX_START + rb"[^\0]*", program.read_bytes()):
+    if modules := images.gcc_modules(program.read_bytes()):
         return [module.decode() for module in modules if b"$_omp_fn" in module]
-    words = [*map(str, _objects(program)), "-Wl,--save-temps,--unresolved-symbols=ignore-all"]
+    words = [*map(str, objects), "-Wl,--save-temps,--unresolved-symbols=ignore-all"]
     with tempfile.TemporaryDirectory() as folder:
         _cc(program.parent, words, folder)
         saved = sorted(Path(folder).glob("*nvptx*.s"), key=_architecture)
@@ -110,10 +111,11 @@ def _functions(module: str) -> Iterator[tuple[str, str]]:
                 break
 
 
-def kernels_in(module: str, source: str, bits: int) -> str:
-    """Those of that type whose functions the source names, with all that they call."""
+def kernels_in(module: str, source: str, bits: int, variant: str = "") -> str:
+    """Those of that type, with all that they call: the variant's, or else all that the source names."""
     bodies = dict(_functions(module))
-    typed = {f"{word}_f{bits}" for word in re.findall(r"\w+", source)}
+    own, words = variant.replace("-", "_"), re.findall(r"\w+", source)
+    typed = {f"{word}_f{bits}" for word in ([own] if f"KERNEL({own}," in source else words)}
     kernels = (k for k in map(kernel_names.parse, bodies) if (k.line, k.number) != (None, None))
     names = [kernel.symbol for kernel in kernels if kernel.function in typed]
     for name in names:
@@ -127,7 +129,7 @@ def _remarks(build: Path, sources: tuple[Path, ...], bits: int, *, is_gcc: bool)
     words = [f"-I{folder}" for folder in (project.ROOT, project.ROOT / "common", build)]
     words += [f"-DREAL_BITS={bits}", *(_GCC_REMARKS if is_gcc else _CLANG_REMARKS)]
     with tempfile.TemporaryDirectory() as folder:
-        done = _cc(build, [*words, "-fPIC", "-shared", *map(str, sources)], folder)
+        done = _cc(build, [*words, "-fPIC", "-shared", *map(str, with_callees(sources))], folder)
     remarks = re.split(r"^(?:LLVM ERROR|PLEASE submit)", done.stderr, flags=re.MULTILINE)[0]
     return remarks + "The compiler failed here, so some may be missing.\n" * bool(done.returncode)
 
@@ -137,6 +139,7 @@ def of(row: Row, sources: Sequence[Path], *, is_gcc: bool) -> DeviceCode:
     if doubt := _doubt(row, build, sources):
         return DeviceCode(lack=doubt)
     text = "".join(re.sub(r"(?s)/\*.*?\*/", "", source.read_text()) for source in sources)
-    ptx = "".join(kernels_in(module, text, bits) for module in _whole_ptx(build / row.benchmark))
+    modules = _whole_ptx(program := build / row.benchmark, _image_of(program, sources[0]))
+    ptx = "".join(kernels_in(module, text, bits, row.variant) for module in modules)
     remarks = _remarks(build, tuple(sources), bits, is_gcc=is_gcc)
     return DeviceCode(ptx, remarks, "" if ptx else "none was found for this kernel in that build")

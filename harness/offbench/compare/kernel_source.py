@@ -1,13 +1,21 @@
 """A case's kernel in bench/, and the program of one file that repeats the case."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from offbench import project
 from offbench.results.row import Row
 
+_COMMON = project.ROOT / "common"
 _HEADER = "offbench_kernel.h"
 _INCLUDE = f'#include "{_HEADER}"\n'
+_GEOMETRY = """
+/* As in the suite. LLVM and GCC take 0 as no clause, but compile the kernel for any number. */
+__attribute__((weak)) int any_number = 0;
+#define SUITE_GEOMETRY num_teams(any_number) SUITE_THREAD_LIMIT
+#define SUITE_THREAD_LIMIT thread_limit(any_number)
+"""
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 
 
@@ -24,7 +32,9 @@ def files_of(row: Row, *, is_gcc: bool) -> list[Path]:
     if not (_NAME.fullmatch(row.benchmark) and _NAME.fullmatch(row.variant)):
         return []
     stem = row.variant.replace("-", "_")
-    found = sorted((project.ROOT / "bench" / row.benchmark / "variants").glob(f"{stem}*.c"))
+    found = sorted((project.ROOT / "bench" / row.benchmark / "variants").glob("*.c"))
+    if defining := [file for file in found if f"\nKERNEL({stem}," in file.read_text()]:
+        return defining
     named = {file.stem: file for file in found if f"{file.stem}_".startswith(f"{stem}_")}
     stems = [*(f"{stem}_{value}" for value in _params(row).values()), stem]
     wanted = (each + suffix for each in stems for suffix in ("_gcc", "")[not is_gcc :])
@@ -34,13 +44,26 @@ def files_of(row: Row, *, is_gcc: bool) -> list[Path]:
     return [file for name, file in named.items() if is_gcc or not name.endswith("_gcc")]
 
 
+def with_callees(files: Sequence[Path]) -> list[Path]:
+    callees = (file.parents[1] / "callees" / file.name for file in files)
+    return [*files, *filter(Path.exists, callees)]
+
+
 def bits_of(row: Row) -> int:
     return 32 if row.type == "f32" else 64
 
 
 def _header_for_any_program() -> str:
-    text = (project.ROOT / "common" / _HEADER).read_text()
-    return text[text.index("#if defined(REAL_BITS)") : text.rindex("#endif\n#endif")]
+    text = (_COMMON / _HEADER).read_text()
+    text = text[text.index("#if defined(REAL_BITS)") : text.rindex("#endif\n#endif")]
+    return text.replace("#define SUITE_GEOMETRY\n#define SUITE_THREAD_LIMIT\n", _GEOMETRY)
+
+
+def _company(file: Path) -> list[str]:
+    """Clang inlines its runtime's reduction differently once several kernels share it."""
+    others = [other for other in sorted(file.parent.glob("plain*.c")) if other != file]
+    why = "/* These are never called. As in the suite, they share the runtime's code with it. */"
+    return [why, *map(Path.read_text, others)] if others and file.stem.startswith("plain") else []
 
 
 def reproducer(file: Path, row: Row) -> str:
@@ -52,19 +75,20 @@ def reproducer(file: Path, row: Row) -> str:
     has_numbers = re.fullmatch(r"[0-9]+(x[0-9]+){0,2} [0-9]+", f"{row.size} {columns}")
     if not (main.exists() and is_copyable(file) and is_known and has_numbers):
         return ""
-    kernel = file.read_text()
-    (called,) = re.findall(r"^KERNEL\((\w+),", kernel, re.MULTILINE)
-    macros = [f"REAL_BITS {bits_of(row)}", f"SIZES {row.size.replace('x', ', ')}"]
-    macros += [f"CALLED {called}", f"COLUMNS {columns}", *["IS_SKEWED"] * skewed]
-    macros += [f"IS_{word.upper()}" for word in file.stem.split("_")]
-    parts = (
-        "/* Build it with -O3, your offload flags and -lm. It prints a checked time. */",
-        "#include <omp.h>\n#include <stdint.h>\n",
-        *(f"#define {macro}" for macro in macros),
-        "",
-        _header_for_any_program(),
-        kernel.replace(_INCLUDE, ""),
-        (project.ROOT / "common" / "alone" / "alone.h").read_text(),
-        main.read_text(),
-    )
-    return "\n".join(parts)
+    kernel, own = file.read_text(), row.variant.replace("-", "_")
+    kernels = re.findall(r"^KERNEL\((\w+),", kernel, re.MULTILINE)
+    macros = [f"SIZES {row.size.replace('x', ', ')}"]
+    macros += [f"CALLED {own if own in kernels else kernels[0]}", f"COLUMNS {columns}"]
+    macros += [f"IS_{word.upper()}" for word in file.stem.split("_") + ["skewed"] * skewed]
+    on_host = re.findall(r"^ON_HOST\((\w+_(\w+)),", kernel, re.MULTILINE)
+    macros += [f"{role.upper()} {name}" for name, role in on_host]
+    head = f"#include <omp.h>\n#include <stdint.h>\n\n#define REAL_BITS {bits_of(row)}\n"
+    body = [kernel, *_company(file), "".join(f"#define {macro}\n" for macro in macros)]
+    body += [(_COMMON / "alone" / "alone.h").read_text(), main.read_text()]
+    how = "Build it with -O3, your offload flags and -lm. It prints a checked time."
+    for callee in with_callees([file])[1:]:
+        how += (
+            "\n * First compile it with -DCALLEE -c, and link that object, or a library of it, too."
+        )
+        body = ["#ifdef CALLEE", callee.read_text(), "#else", *body, "#endif\n"]
+    return "\n".join([f"/* {how} */", head, _header_for_any_program(), *body]).replace(_INCLUDE, "")

@@ -16,7 +16,7 @@ from offbench.analysis.cases import failures
 from offbench.analysis.runs import results_of
 from offbench.build import builds, recipes
 from offbench.errors import OffbenchError, UsageError
-from offbench.run import budget, launch, needs, notices, record, runner, suite, targets
+from offbench.run import budget, build_rows, launch, needs, notices, record, runner, suite, targets
 from offbench.run.folder import REPORT, RESULTS, RunFolder, shown, start_run, write_description
 from offbench.run.job import Job
 from offbench.run.plan import Options, Plan
@@ -122,6 +122,7 @@ def _measure(
         progress = _console(stderr=True)
         runner.run(plan.steps, folder, progress)
         spent = budget.Spending(plan, folder, described, judge).spend(progress) if judge else ""
+        build_rows.write(folder.path, plan.jobs, folder.rows)
         described["finished"] = described.get("finished") or record.now()
         write_description(folder.path, described)
     except KeyboardInterrupt as stop:

@@ -3,19 +3,21 @@ one header."""
 
 import json
 import re
-import shutil
 
 import pytest
 import support
 
+from offbench.compare import kernel_source
+from offbench.results.row import Row
+
 BENCH, HEADER = support.ROOT / "bench", support.ROOT / "common" / "offbench_kernel.h"
 SIZES = {
-    "stencil": "35,11,37",
+    "stencil": "35x11x37",
     "reduce": "40003",
     "scan": "21001",
     "histogram": "20003",
     "spmv": "3001",
-    "batched": "43,13",
+    "batched": "43x13",
     "nbody": "301",
 }
 LADDER = [
@@ -39,25 +41,16 @@ FILES = sorted(
 every_file = pytest.mark.parametrize("file", FILES, ids=lambda f: f"{f.parents[1].name}-{f.stem}")
 
 
-def pasted(file, folder, *replacements):
-    """The kernel's text, and then a `main` that calls and checks it."""
-    program, text = file.parents[1].name, file.read_text()
-    (called,) = re.findall(r"^KERNEL\((\w+),", text, re.MULTILINE)
+def pasted(file, folder, *replacements, bits=64):
+    """The reproducer that `compare --explain` would write."""
+    program = file.parents[1].name
+    size, params = SIZES.get(program, "9x11x17"), "columns=77 keys=skewed"
+    row = Row(benchmark=program, variant="", type=f"f{bits}", size=size, params=params, status="ok")
+    text = kernel_source.reproducer(file, row)
     for old, new in replacements:
         assert old in text
         text = text.replace(old, new)
-    macros = [
-        f"CALLED {called}",
-        f"SIZES {SIZES.get(program, '9,11,17')}",
-        "COLUMNS 77",
-        "IS_SKEWED",
-    ]
-    macros += [f"IS_{word.upper()}" for word in file.stem.split("_")]
-    parts = [text, *(f"#define {macro}" for macro in macros)]
-    parts += [(support.ROOT / "common" / "alone" / "alone.h").read_text()]
-    parts += [(BENCH / program / "alone" / "main.c").read_text()]
-    shutil.copy(HEADER, folder)
-    (folder / "app.c").write_text("\n".join(parts))
+    (folder / "app.c").write_text(text)
     return folder / "app.c"
 
 
@@ -88,7 +81,7 @@ def test_it_is_short_and_shows_its_loop_and_its_directives(file):
 
 @every_file
 def test_it_is_right_in_a_program_of_its_own(file, tmp_path):
-    done = on_the_host(pasted(file, tmp_path), f"-DREAL_BITS={32 << len(file.stem) % 2}")
+    done = on_the_host(pasted(file, tmp_path, bits=32 << len(file.stem) % 2))
     assert (done.returncode, done.stdout[:3]) == (0, "ok:"), done.stdout + done.stderr
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -144,7 +145,7 @@ def relaxed(tmp_path_factory):
         "CONFIG=gcc-host",
         "CC=gcc",
         "BUILD=build/relaxed",
-        "SALVAGE=",  # the copy has no harness
+        f"RUN_MODULE=env PYTHONPATH={support.ROOT / 'harness'} {sys.executable} -m",
     ]
     done = support.run(*make, cwd=root, env={"OFFBENCH_EXTRA_CFLAGS": flags, "MAKEFLAGS": ""})
     assert done.returncode == 0, done.stderr

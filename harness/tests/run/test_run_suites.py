@@ -21,7 +21,7 @@ from offbench.run.queries import OpenMPDevice
 
 OFFBENCH = (sys.executable, support.ROOT / "offbench", "run", "--no-build")
 # Each process takes about a second to open a GPU.
-MOST_GPU_PROCESSES = {"quick": 22, "default": 300, "full": 200}
+MOST_GPU_PROCESSES = {"quick": 25, "default": 300, "full": 200}
 # For each program, an entry whose size is not spelled as in the CSV, or that takes defaults.
 SMALL = {
     "matmul": "variants = ['collapse', 'openblas', 'cublas']\nsizes = 8",

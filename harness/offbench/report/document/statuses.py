@@ -96,10 +96,11 @@ def counts_sentence(failed: Sequence[Row], skipped: Sequence[Row]) -> str:
         counts = Counter(row.status for row in failed)
         parts = listed(f"{count} {OUTCOMES[status]}" for status, count in counts.items())
         said = f"{counted(len(failed), 'case')} failed: {parts}."
-    if skipped:
-        said += (
-            f" {counted(len(skipped), 'case')} {'was' if len(skipped) == 1 else 'were'} skipped."
-        )
+    lacking = sum(row.is_unsupported for row in skipped)
+    if count := len(skipped) - lacking:
+        said += f" {counted(count, 'case')} {'was' if count == 1 else 'were'} skipped."
+    if lacking:
+        said += f" In {counted(lacking, 'case')}, a compiler lacks a feature or gets it wrong."
     return said
 
 
