@@ -10,6 +10,7 @@
  * the iterations reduce the residual about a billion times. */
 static const double RATE = 10;
 enum { ARRAYS = 8, MOVED_WORDS = 12, FLOPS = 50 }; /* for a cell, the last two in each iteration */
+enum { LARGEST_TEAM = 1024 };
 
 struct cg {
     struct solver solver;
@@ -107,6 +108,21 @@ static int teams_of_standard(int filling, int threads, int cells) {
     return teams;
 }
 
+/* GCC's `parallel` uses one lane in 32. Past the cache, a launch is a small part of an iteration.
+ */
+static bool is_in_one_kernel(const struct bench_case *c, struct system s) {
+    const double bytes = (double)cells_of(s) * ARRAYS * sizeof(double);
+    const bool pays =
+        !COMPILER_IS_GCC && job_ranks() == 1 && bytes < 2.0 * c->device.gpu.cache_bytes;
+    return case_kernel(c) == (any_function *)cg_in_one_kernel ||
+           (case_kernel(c) == (any_function *)cg_standard && pays);
+}
+
+static const char *obstacle_to_one_kernel(const struct bench_case *c) {
+    (void)c;
+    return job_ranks() > 1 ? "ranks can't exchange halos from within a kernel" : NULL;
+}
+
 static void set_up(struct bench_case *c) {
     struct cg *own = c->data;
     struct system *s = &own->system;
@@ -115,7 +131,10 @@ static void set_up(struct bench_case *c) {
     solver_set_up(c, c->size.k, false, s->plane);
     s->end = s->plane * ((int)own->solver.job.share.count + 1);
     struct job *job = &own->solver.job;
-    if (!c->teams && !is_cpu(&c->device)) {
+    if (is_in_one_kernel(c, *s) && !is_cpu(&c->device)) {
+        job->teams = chosen_or(c->teams, chosen_or(c->device.gpu.multiprocessors, job->teams));
+        job->threads = chosen_or(c->threads, LARGEST_TEAM);
+    } else if (!c->teams && !is_cpu(&c->device)) {
         job->teams = teams_of_standard(job->teams, job->threads, s->end - s->plane);
     }
     double **const arrays[ARRAYS] = {&own->conductivity, &own->d, &own->b, &s->x, &s->z, &s->q,
@@ -165,7 +184,7 @@ static void solve(struct bench_case *c) {
     struct job *job = &own->solver.job;
     const struct system s = own->system;
     if (!c->variant->in_cuda) {
-        ((cg_solve *)case_kernel(c))(s, job);
+        (is_in_one_kernel(c, s) ? cg_in_one_kernel : (cg_solve *)case_kernel(c))(s, job);
         return;
     }
 #define THERE(array) device_address((void *)(array), job->device)
@@ -244,7 +263,8 @@ static const struct variant variants[] = {
     {"plain", "a first port: a data region, and one directive on each loop", SOLVED_BY(cg_plain), AS_FIRST_PORT},
     {"polling", "the same, with the host bound to a CPU and polling", SOLVED_BY(cg_plain)},
     {"fused", "two kernels an iteration in place of six", SOLVED_BY(cg_fused)},
-    {"standard", "and its sums stay on the device", SOLVED_BY(cg_standard)},
+    {"standard", "and its sums stay on the device; on a small grid, as one-kernel", SOLVED_BY(cg_standard)},
+    {"one-kernel", "the whole solve in one region, on one rank", SOLVED_BY(cg_in_one_kernel), .obstacle = obstacle_to_one_kernel},
     SOLVER_CUDA("the same two kernels, in one CUDA graph"),
     {0},
 };

@@ -59,7 +59,7 @@ typedef void cuda_solve(struct system on_device, after_kernel *after, void *cont
 
 /* Each leaves x and z on the device, and rz and pq on the host. */
 typedef void cg_solve(struct system s, struct job *job);
-cg_solve cg_host, cg_plain, cg_fused, cg_standard;
+cg_solve cg_host, cg_plain, cg_fused, cg_standard, cg_in_one_kernel;
 
 /* Renews the halo planes of one array, or of two. */
 void cg_exchange(struct system s, struct job *job, double *one, double *other);

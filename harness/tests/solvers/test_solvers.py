@@ -119,6 +119,21 @@ def test_one_fault_makes_a_case_wrong(library, name, ranks, lose, nth, count):
     )
 
 
+@pytest.mark.parametrize("name", SIZES)
+def test_the_host_variant_is_right_under_clang_too(name):
+    words = (name, "--device", "host", "--variant", "host", "--size", SIZES[name], *ONCE)
+    assert {row["status"] for row in rates(mpi_jobs.run(CONFIG, (1, *words)))} == {"ok"}
+
+
+@pytest.mark.parametrize(("config", "device"), [("gcc-host", "host"), (CONFIG, 0)])
+@pytest.mark.parametrize(("teams", "threads"), [(1, 2), (2, 1), (7, 1)])
+def test_one_kernel_ends_and_is_right_even_if_teams_run_in_turn(config, device, teams, threads):
+    words = ("--device", device, "--variant", "one-kernel", "--size", SIZES["cg"], *ONCE)
+    words += ("--teams", teams, "--threads", threads)
+    done = support.run(support.program(config, "cg"), *words, env=mpi_jobs.ENV)
+    assert {row["status"] for row in rates(done)} == {"ok"}
+
+
 def test_the_lattice_has_19_velocities_in_opposite_pairs():
     tables = re.findall(r'return "([012]{19})"', (support.ROOT / "bench/lbm/lbm.h").read_text())
     velocities = [tuple(int(digit) - 1 for digit in each) for each in zip(*tables, strict=True)]
