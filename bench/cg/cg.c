@@ -108,12 +108,11 @@ static int teams_of_standard(int filling, int threads, int cells) {
     return teams;
 }
 
-/* GCC's `parallel` uses one lane in 32. Past the cache, a launch is a small part of an iteration.
- */
+/* On an H200, one kernel is the faster up to about 64 cells for each thread. GCC's `parallel` uses
+ * one lane in 32. */
 static bool is_in_one_kernel(const struct bench_case *c, struct system s) {
-    const double bytes = (double)cells_of(s) * ARRAYS * sizeof(double);
-    const bool pays =
-        !COMPILER_IS_GCC && job_ranks() == 1 && bytes < 2.0 * c->device.gpu.cache_bytes;
+    const int64_t most = (int64_t)64 * LARGEST_TEAM * c->device.gpu.multiprocessors;
+    const bool pays = !COMPILER_IS_GCC && job_ranks() == 1 && cells_of(s) < most;
     return case_kernel(c) == (any_function *)cg_in_one_kernel ||
            (case_kernel(c) == (any_function *)cg_standard && pays);
 }
