@@ -21,8 +21,7 @@ void cg_in_one_kernel(struct system s, struct job *job) {
         double sum = 0;
 #pragma omp parallel
         for (;;) {
-#pragma omp master
-            {
+            if (omp_get_thread_num() == 0) {
 #pragma omp atomic capture
                 ticket = counts[0]++;
                 for (int done = 0;
@@ -55,8 +54,7 @@ void cg_in_one_kernel(struct system s, struct job *job) {
                     sum += next * own * next;
                 }
             }
-#pragma omp master
-            {
+            if (omp_get_thread_num() == 0) {
                 if (ticket == 0) {
                     RECORD_PROOF(proof);
                 }

@@ -20,13 +20,13 @@ KERNEL(atomic_compare, int64_t n, const real *x, real *y) {
     }
 #pragma omp target teams distribute parallel for map(to : x[ : n]) map(y[ : n]) SUITE_CLAUSES
     for (int64_t i = 0; i < n; i++) {
+        SUITE_PROOF(i == 0);
         real *largest = y + i % places;
-        const real own = x[i];
+        real own = x[i]; /* GCC 14 and 16 refuse a const here */
 #pragma omp atomic compare
         if (*largest < own) {
             *largest = own;
         }
-        SUITE_PROOF(i == 0);
     }
 }
 
