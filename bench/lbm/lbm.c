@@ -72,8 +72,8 @@ static void prepare(struct bench_case *c) {
         const int at = cell / plane, z = at < l.planes ? at : at == l.planes ? -1 : l.planes;
         const double *from = start + in_sheet(l.nx, l.ny, shift, cell, first + z);
         for (int q = 0; q < Q; q++) {
-            f[place(l, layout, q, cell)] = from[q];
-            other[place(l, layout, q, cell)] = unset;
+            f[place(l.cells, layout, q, cell)] = from[q];
+            other[place(l.cells, layout, q, cell)] = unset;
         }
     }
 }
@@ -89,8 +89,8 @@ static int list_halos(const struct lbm *own, double *f, struct halo halos[MOST_H
         const bool rises = cz(q) > 0;
         if (cz(q) && (!is_whole || count < 2)) {
             halos[count++] = (struct halo){
-                f + place(l, own->layout, is_whole ? 0 : q, rises ? last : 0),
-                f + place(l, own->layout, is_whole ? 0 : q, (l.planes + !rises) * plane),
+                f + place(l.cells, own->layout, is_whole ? 0 : q, rises ? last : 0),
+                f + place(l.cells, own->layout, is_whole ? 0 : q, (l.planes + !rises) * plane),
                 (int64_t)plane * (is_whole ? Q : 1),
                 rises ? share.above : share.below,
                 rises ? share.below : share.above,
@@ -155,7 +155,7 @@ static struct check check(struct bench_case *c) {
                 in_sheet(l.nx, l.ny, own->sheet.shift, cell, own->solver.job.share.first + z);
             double density = 0, momentum = 0;
             for (int q = 0; q < Q; q++) {
-                const double found = f[place(l, own->layout, q, cell)];
+                const double found = f[place(l.cells, own->layout, q, cell)];
                 const double off = fabs(found - own->sheet.last[from + q]) / weight(q);
                 field = off <= field ? field : isnan(off) ? INFINITY : off;
                 density += found, momentum += cx(q) * found;

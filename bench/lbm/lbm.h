@@ -48,8 +48,9 @@ ON_BOTH_SIDES double weight(int q) {
     return q == 0 ? 1.0 / 3 : q < 7 ? 1.0 / 18 : 1.0 / 36;
 }
 
-ON_BOTH_SIDES int64_t place(struct lattice l, enum layout layout, int q, int cell) {
-    return layout == BY_CELL ? (int64_t)cell * Q + q : q * l.cells + cell;
+/* It takes no `struct lattice`: in a kernel, Clang 21 read that from the wrong address space. */
+ON_BOTH_SIDES int64_t place(int64_t cells, enum layout layout, int q, int cell) {
+    return layout == BY_CELL ? (int64_t)cell * Q + q : q * cells + cell;
 }
 
 /* Times a velocity's component. A compiler may not drop a product with 0, but may a sum with -0. */
@@ -73,8 +74,8 @@ ALWAYS_INLINE void pull(struct lattice l, enum layout layout, const double *from
         const int sx = cx(q) > 0 ? west : cx(q) < 0 ? east : x, sy = y - cy(q);
         const int sz = cz(q) > 0 ? down : cz(q) < 0 ? up : z;
         const int is_wall = (cy(q) > 0 && y == 0) || (cy(q) < 0 && y + 1 == l.ny);
-        f[q] = from[is_wall ? place(l, layout, opposite(q), cell)
-                            : place(l, layout, q, (sz * l.ny + sy) * l.nx + sx)];
+        f[q] = from[is_wall ? place(l.cells, layout, opposite(q), cell)
+                            : place(l.cells, layout, q, (sz * l.ny + sy) * l.nx + sx)];
     }
 }
 
@@ -101,7 +102,7 @@ ALWAYS_INLINE void update(struct lattice l, enum layout layout, const double *fr
     collide(l.force, f);
     UNROLLED
     for (int q = 0; q < Q; q++) {
-        to[place(l, layout, q, cell)] = f[q];
+        to[place(l.cells, layout, q, cell)] = f[q];
     }
 }
 
