@@ -108,10 +108,10 @@ static int teams_of_standard(int filling, int threads, int cells) {
     return teams;
 }
 
-/* On an H200, one kernel is the faster up to about 64 cells for each thread. GCC's `parallel` uses
+/* On an H200, one kernel is the faster up to about 40 cells for each thread. GCC's `parallel` uses
  * one lane in 32. */
 static bool is_in_one_kernel(const struct bench_case *c, struct system s) {
-    const int64_t most = (int64_t)64 * LARGEST_TEAM * c->device.gpu.multiprocessors;
+    const int64_t most = (int64_t)40 * LARGEST_TEAM * c->device.gpu.multiprocessors;
     const bool pays = !COMPILER_IS_GCC && job_ranks() == 1 && cells_of(s) < most;
     return case_kernel(c) == (any_function *)cg_in_one_kernel ||
            (case_kernel(c) == (any_function *)cg_standard && pays);

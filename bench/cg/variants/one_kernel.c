@@ -9,12 +9,13 @@ enum { APART = 32 }; /* so that each count has a cache line to itself */
 
 void cg_in_one_kernel(struct system s, struct job *job) {
     const int row = s.row, plane = s.plane, end = s.end;
-    const int parts = job->teams, length = (end - plane + parts - 1) / parts;
+    const int threads = job->threads, parts = job->teams,
+              length = (end - plane + parts - 1) / parts;
     const double *k = s.conductivity, *d = s.d;
     double *x = s.x, *z = s.z, *q = s.q, *even = s.p[0], *odd = s.p[1], *rz = s.rz, *pq = s.pq;
     struct proof *proof = job->proof;
     int counts[2 * APART] = {0}; /* the tickets taken, and the parts done */
-#pragma omp target teams device(job->device) num_teams(parts) thread_limit(job -> threads)         \
+#pragma omp target teams device(job->device) num_teams(parts) thread_limit(threads)                \
     map(to : counts) map(proof[ : 1])
     {
         int ticket = 0;
