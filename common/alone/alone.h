@@ -5,6 +5,7 @@
  *     SIZES     its sides, such as 512, 512, 512
  *     IS_...    a macro for its variant, such as IS_STANDARD, and one for each flag's value
  */
+#include <dlfcn.h>
 #include <math.h>
 #include <omp.h>
 #include <stdint.h>
@@ -12,16 +13,34 @@
 #include <stdlib.h>
 
 enum { LAUNCHES = 11 };
+#define WARM_UP_SECONDS 0.05
 
 static const int64_t sizes[] = {SIZES};
 static double seconds[LAUNCHES];
 
-/* The first launch is a warm-up. */
+/* As in the suite, the host polls for an NVIDIA GPU. Asleep, it would add to each time. */
+static void poll_while_waiting(void) {
+    enum { CU_CTX_SCHED_SPIN = 1 };
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    int (*set_flags)(unsigned) = driver ? (int (*)(unsigned))dlsym(driver, "cuCtxSetFlags") : NULL;
+    if (set_flags) {
+        set_flags(CU_CTX_SCHED_SPIN);
+    }
+}
+
+/* A warm-up loads the code, and then raises the clocks. */
 #define TIMED(call)                                                                                \
-    for (int launch = -1; launch < LAUNCHES; launch++) {                                           \
-        const double start = omp_get_wtime();                                                      \
+    {                                                                                              \
         call;                                                                                      \
-        seconds[launch < 0 ? 0 : launch] = omp_get_wtime() - start;                                \
+        poll_while_waiting();                                                                      \
+        for (const double start = omp_get_wtime(); omp_get_wtime() - start < WARM_UP_SECONDS;) {   \
+            call;                                                                                  \
+        }                                                                                          \
+        for (int launch = 0; launch < LAUNCHES; launch++) {                                        \
+            const double start = omp_get_wtime();                                                  \
+            call;                                                                                  \
+            seconds[launch] = omp_get_wtime() - start;                                             \
+        }                                                                                          \
     }
 
 static inline void *required(void *memory) {

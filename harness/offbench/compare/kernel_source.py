@@ -16,6 +16,18 @@ __attribute__((weak)) int any_number = 0;
 #define SUITE_GEOMETRY num_teams(any_number) SUITE_THREAD_LIMIT
 #define SUITE_THREAD_LIMIT thread_limit(any_number)
 """
+_COMPANY = """
+/* These, and the kernels below, are never called. As in the suite, where there are eight
+ * reductions, they share the runtime's code with the one above. */
+#define OTHER_REDUCTION(number)                                                  \\
+    double other_##number(int n, const double *x) {                              \\
+        double sum = 0;                                                          \\
+        _Pragma("omp target teams distribute parallel for reduction(+ : sum)")   \\
+        for (int i = 0; i < n; i++) sum += x[i];                                 \\
+        return sum;                                                              \\
+    }
+OTHER_REDUCTION(1) OTHER_REDUCTION(2) OTHER_REDUCTION(3) OTHER_REDUCTION(4) OTHER_REDUCTION(5)
+"""
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 
 
@@ -60,10 +72,9 @@ def _header_for_any_program() -> str:
 
 
 def _company(file: Path) -> list[str]:
-    """Clang inlines its runtime's reduction differently once several kernels share it."""
-    others = [other for other in sorted(file.parent.glob("plain*.c")) if other != file]
-    why = "/* These are never called. As in the suite, they share the runtime's code with it. */"
-    return [why, *map(Path.read_text, others)] if others and file.stem.startswith("plain") else []
+    """Under Clang 21, a reduction is the slower for each other one in its program."""
+    others = [other.read_text() for other in sorted(file.parent.glob("plain*.c")) if other != file]
+    return [_COMPANY, *others] if others and file.stem.startswith("plain") else []
 
 
 def reproducer(file: Path, row: Row) -> str:
@@ -85,7 +96,7 @@ def reproducer(file: Path, row: Row) -> str:
     head = f"#include <omp.h>\n#include <stdint.h>\n\n#define REAL_BITS {bits_of(row)}\n"
     body = [kernel, *_company(file), "".join(f"#define {macro}\n" for macro in macros)]
     body += [(_COMMON / "alone" / "alone.h").read_text(), main.read_text()]
-    how = "Build it with -O3, your offload flags and -lm. It prints a checked time."
+    how = "Build it with -O3, your offload flags, -lm and -ldl. It prints a checked time."
     for callee in with_callees([file])[1:]:
         how += (
             "\n * First compile it with -DCALLEE -c, and link that object, or a library of it, too."
