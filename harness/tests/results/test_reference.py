@@ -20,15 +20,14 @@ def test_every_row_of_the_reference_run_is_read():
     ]
 
 
-def test_the_reference_run_has_every_program_on_a_gpu_under_every_compiler():
+def test_the_reference_run_has_every_program_on_a_gpu_under_the_main_compilers():
     rows = [row for row in reader.read_rows(support.REFERENCE) if row.device_kind == "gpu"]
     programs = {suite.parent.name for suite in support.ROOT.glob("bench/*/suite.toml")}
-    programs -= {"cg", "lbm", "particles"}  # Its README has their figures, from other runs.
-    for compiler in {row.compiler for row in rows if row.compiler}:
-        assert {r.benchmark for r in rows if r.compiler == compiler and r.value} >= programs
+    for config in ("clang-nvptx", "gcc-nvptx"):
+        assert {r.benchmark for r in rows if r.config == config and r.value} >= programs
 
 
 def test_the_readmes_have_the_reference_runs_scoreboard():
-    script = support.REFERENCE / "scoreboard.py"
+    script = support.REFERENCE / "tables.py"
     for page, text in runpy.run_path(script)["pages"]().items():
         assert page.read_text(encoding="utf-8") == text, f"{page} is stale: run {script}"
