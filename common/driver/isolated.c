@@ -98,6 +98,7 @@ static _Noreturn void serve(struct record *record, const struct options *options
     }
     take_step(record, case_measure);
     take_step(record, case_time_on_device);
+    record->current = 0; /* after a crash on the way out, each case runs alone */
     exit(EXIT_OK);
 }
 

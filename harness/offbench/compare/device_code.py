@@ -85,8 +85,7 @@ def _image_of(program: Path, source: Path) -> tuple[Path, ...]:
     if not (program.parent / "lib" / f"lib{program.name}-{source.stem}.so").exists():
         return tuple(objects)
     own = [file for file in objects if file.stem == source.stem and "variants" in file.parts]
-    callees = (file.parents[1] / "callees" / file.name for file in own)
-    return *own, *filter(Path.exists, callees)
+    return tuple(with_callees(own))
 
 
 @functools.cache

@@ -34,8 +34,8 @@ def offbench(tmp_path):
 
 def test_the_second_block_has_shares_and_speed_ups(offbench, tmp_path):
     lines = [line.split() for line in offbench("summary").stdout.splitlines()]
-    assert ["cg", "clang-nvptx", "20%", "80%", "16.0"] in lines
-    assert ["geometric", "mean", "clang-nvptx", "22%", "63%", "5.66"] in lines
+    assert ["build", "cg", "lbm", "geometric", "mean"] in lines
+    assert "clang-nvptx 20 / 80, 16.0× 25 / 50, 2.00× 22 / 63, 5.66×" in map(" ".join, lines)
     assert not any("reference" in line and "Speed" in line for line in lines)
     assert offbench("report", "-o", "page.html").returncode == 0
     assert "Whole applications" in (tmp_path / "page.html").read_text()

@@ -3,36 +3,38 @@
 from collections.abc import Sequence
 from statistics import geometric_mean
 
-from offbench.analysis.cases import Place, grouped
+from offbench.analysis.cases import Place
 from offbench.findings.applications import ROLES, ApplicationScore
 from offbench.report.content import Table
 from offbench.report.document.scoreboard import column_names
 from offbench.report.sections.generic.tables import side_by_side
 from offbench.words import number, percent
 
-_KEY = "plain and standard are shares of CUDA's speed. × CPU is standard's speed over the host's."
-_HEADER = ("application", "build", *ROLES, "× CPU")
+_MEAN = "geometric mean"
+_KEY = "plain / standard in % of CUDA's speed, and standard's speed over the CPU's."
 
 
-def _cells(own: Sequence[ApplicationScore]) -> list[str]:
+def _cell(own: Sequence[ApplicationScore]) -> str:
     """Geometric means, of what all of these have."""
 
     def mean(values: Sequence[float | None]) -> float | None:
-        return geometric_mean(filter(None, values)) if all(values) else None
+        return geometric_mean(filter(None, values)) if values and all(values) else None
 
     shares = (mean([each.shares.get(role) for each in own]) for role in ROLES)
+    text = " / ".join(percent(s).removesuffix("%") if s else "-" for s in shares)
     over_cpu = mean([each.over_cpu for each in own])
-    return [*(percent(s) if s else "-" for s in shares), number(over_cpu) if over_cpu else "-"]
+    return f"{text}, {number(over_cpu)}×" if over_cpu else text
 
 
 def _table(found: Sequence[ApplicationScore], device: str, places: Sequence[Place]) -> Table:
-    by_place, rows = grouped(found, lambda each: each.place), []
+    """A build has a mean only if it has every application."""
+    names = list(dict.fromkeys(each.name for each in found if each.place in places))
+    header, rows = ["build", *names, *[_MEAN] * (len(names) > 1)], []
     for place, build in zip(places, column_names(places), strict=True):
-        own = by_place[place]
-        rows += [[each.name, build, *_cells([each])] for each in own]
-        rows += [["geometric mean", build, *_cells(own)]] * (len(own) > 1)
-    title = f"Whole applications, on {device}"
-    return Table(title, _HEADER, rows, caption=_KEY, numeric=_HEADER[2:])
+        own = [each for each in found if each.place == place]
+        cells = [_cell([each for each in own if each.name == name]) for name in names]
+        rows.append([build, *cells, _cell(own if len(own) == len(names) else [])][: len(header)])
+    return Table(f"Whole applications, on {device}", header, rows, _KEY, numeric=header[1:])
 
 
 def tables(found: Sequence[ApplicationScore]) -> list[Table]:

@@ -100,7 +100,7 @@ def counts_sentence(failed: Sequence[Row], skipped: Sequence[Row]) -> str:
     if count := len(skipped) - lacking:
         said += f" {counted(count, 'case')} {'was' if count == 1 else 'were'} skipped."
     if lacking:
-        said += f" In {counted(lacking, 'case')}, a compiler lacks a feature or gets it wrong."
+        said += f" Compilers do not support {counted(lacking, 'case')}."
     return said
 
 
