@@ -1,8 +1,8 @@
 """Writes this run's tables into the README beside it, and its means into the project's.
 
 A table stands between `<!-- NAME -->` and `<!-- /NAME -->`. NAME is `scoreboard`, `means`, or
-`medians`, whose opening comment goes on with the `column=value` pairs that choose its rows. Run this
-after changing the rows, with a Python that has offbench's libraries, such as `.tools/venv-*/`'s.
+`medians`, whose opening comment goes on with the `column=value` pairs that choose its rows. Run
+this after changing the rows, with the Python in `.tools/venv-*/bin/`.
 """
 
 import re

@@ -26,6 +26,7 @@ KERNEL(array_mapper, int64_t n, const real *x, real *y) {
     }
 #pragma omp target teams distribute parallel for map(to : spans[ : count]) SUITE_CLAUSES
     for (int64_t i = 0; i < n; i++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the count covers n
         spans[i / LENGTH].y[i % LENGTH] = 2 * spans[i / LENGTH].x[i % LENGTH] + 1;
         SUITE_PROOF(i == 0);
     }

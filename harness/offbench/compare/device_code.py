@@ -111,7 +111,7 @@ def _functions(module: str) -> Iterator[tuple[str, str]]:
 
 
 def kernels_in(module: str, source: str, bits: int, variant: str = "") -> str:
-    """Those of that type, with all that they call: the variant's, or else all that the source names."""
+    """The variant's, or else all that the source names, in that type and with all they call."""
     bodies = dict(_functions(module))
     own, words = variant.replace("-", "_"), re.findall(r"\w+", source)
     typed = {f"{word}_f{bits}" for word in ([own] if f"KERNEL({own}," in source else words)}

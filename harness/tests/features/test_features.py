@@ -1,4 +1,4 @@
-"""Each feature is tried, checked and set beside its twin, and what a compiler lacks fails nothing."""
+"""Each feature is checked and set beside its twin, and what a compiler lacks fails nothing."""
 
 import json
 import re
