@@ -187,6 +187,9 @@ apart_sources = $(foreach source,$(sources),$(if $(strip $(call is_apart,$(sourc
 kernels = $(libraries) $(filter-out $(in_libraries),$(call objects_of,$1,$(apart_sources)))
 linker = $(SALVAGE) link "$(CC) $(PIC_FLAGS)" '$(strip $(kernels))' \
     '$(call objects_of,$1,$($1_TRIED))' --
+# This makes the program's build ID change with its kernels' libraries.
+fingerprint = $(if $($1_SEPARATE), \
+    -Wl$(comma)--defsym=libraries_checksum=$$(cat $(libraries) | cksum | cut -d' ' -f1))
 archived = $(call objects_of,$1,$($1_ARCHIVED))
 archive = $(if $(archived),$(OUT)/obj/lib$1.a)
 
@@ -217,7 +220,7 @@ $(OUT)/$1: $(filter-out $(in_libraries),$(objects)) $(libraries) $(archive) $(OU
 	    $$(call compiler,$(own_sources)) $$(call language_flags,$(own_sources)) \
 	    $$(LDFLAGS) $$(filter %.o %.so %.a,$$^) $$(call runtime_flags,$1) $$(USER_FLAGS) \
 	    $(if $($1_MPI),$$(MPI_LIBS)) $$($1_LDLIBS) $$(call language_libraries,$(own_sources)) \
-	    $$(LDLIBS) -o $(OUT)/obj/$1.new
+	    $$(call fingerprint,$1) $$(LDLIBS) -o $(OUT)/obj/$1.new
 	@mv -f $(OUT)/obj/$1.new $$@
 $(basename $(wildcard $(addsuffix .failed,$(objects) $(libraries)))): again
 -include $(patsubst %.o,%.d,$(objects) $(archived))

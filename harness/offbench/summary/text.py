@@ -72,8 +72,9 @@ def show(results: Results, console: Console, *, in_full: bool = False) -> bool:
 
 def tally(rows: Sequence[Row]) -> str:
     """Such as `40 ok, 2 skipped`: cases, not rows or launches."""
-    counts = Counter(row.status for row in cases_with(rows, STATUSES))
-    return ", ".join(f"{counts[s]} {s}" for s in STATUSES if counts[s]) or "none"
+    cases = cases_with(rows, STATUSES)
+    counts = Counter("unsupported" if row.is_unsupported else row.status for row in cases)
+    return ", ".join(f"{counts[s]} {s}" for s in (*STATUSES, "unsupported") if counts[s]) or "none"
 
 
 def details_line(run: str) -> str:

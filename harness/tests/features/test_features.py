@@ -96,7 +96,7 @@ def test_a_run_reports_what_is_lacking_and_passes_but_a_gate_sees_a_feature_go(t
     words = ("--no-build", "--config", "clang-emulated", "--device", 0, "--program", "features")
     words += ("--variant", "strided-update,math-exp", "--size", 99, "--launches", 1)
     said = command("run", *words, "--output", "new", expect=0)
-    assert "do not support 1 case" in said or "2 ok" in said
+    assert "1 ok, 1 unsupported" in said or "2 ok" in said
     assert "features" in (tmp_path / "new" / "report.html").read_text()
     command("compare", "new", "new", "--fail-slower", expect=0)
     shutil.copytree(tmp_path / "new", tmp_path / "lost")

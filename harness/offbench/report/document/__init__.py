@@ -138,5 +138,7 @@ def report_of(runs: Sequence[Results]) -> Report:
         answers=questions.answers(rows, found, sections),
         chapters=chapters,
         in_focus=in_focus,
-        skips=statuses.list_of_causes("Skipped", skipped),
+        skips=statuses.list_of_causes(
+            "Skipped" + " or unsupported" * any(row.is_unsupported for row in skipped), skipped
+        ),
     )
