@@ -188,8 +188,7 @@ kernels = $(libraries) $(filter-out $(in_libraries),$(call objects_of,$1,$(apart
 linker = $(SALVAGE) link "$(CC) $(PIC_FLAGS)" '$(strip $(kernels))' \
     '$(call objects_of,$1,$($1_TRIED))' --
 # This makes the program's build ID change with its kernels' libraries.
-fingerprint = $(if $($1_SEPARATE), \
-    -Wl$(comma)--defsym=libraries_checksum=$$(cat $(libraries) | cksum | cut -d' ' -f1))
+fingerprint = $(if $($1_SEPARATE),-Wl$(comma)--build-id=0x$$(cat $^ | sha1sum | cut -c-40))
 archived = $(call objects_of,$1,$($1_ARCHIVED))
 archive = $(if $(archived),$(OUT)/obj/lib$1.a)
 

@@ -163,3 +163,14 @@ def test_lint_fails_on_a_likely_bug_and_format_mends_only_the_layout(toy):
     log = toy.make("lint", "FILES=common/bug.c", expect=2)
     assert "NullDereference" in log
     assert "clang-format-violations" not in log
+
+
+def test_a_kernel_in_a_library_of_its_own_changes_its_programs_build_id(toy):
+    toy.write({"bench/toy/program.mk": "toy_SEPARATE = bench/toy/part.c\ntoy_CFLAGS = -fPIC\n"})
+    notes = []
+    for value in (1, 2):
+        toy.write({"bench/toy/part.c": f"int part(void) {{ return {value}; }}\n"})
+        toy.make("CONFIG=gcc-host", "PROGRAMS=toy")
+        notes.append(support.run("readelf", "-n", toy.root / "build/gcc-host/toy").stdout)
+    assert "Build ID" in notes[0]
+    assert notes[0] != notes[1]
