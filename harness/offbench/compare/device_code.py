@@ -18,7 +18,7 @@ from typing import NamedTuple
 from offbench import project
 from offbench.binaries import images, kernel_names
 from offbench.build.built import objects_of, settings_of
-from offbench.compare.kernel_source import bits_of, with_callees
+from offbench.compare.kernel_source import bits_of, kernel_named, with_callees
 from offbench.results.row import Row
 
 _COMMON = ("-std=c11", "-O3", "-ffp-contract=fast", "-D_GNU_SOURCE", "-DOFFBENCH_SUITE")
@@ -110,11 +110,11 @@ def _functions(module: str) -> Iterator[tuple[str, str]]:
                 break
 
 
-def kernels_in(module: str, source: str, bits: int, variant: str = "") -> str:
+def kernels_in(module: str, source: str, bits: int, variant: str) -> str:
     """The variant's, or else all that the source names, in that type and with all they call."""
     bodies = dict(_functions(module))
-    own, words = variant.replace("-", "_"), re.findall(r"\w+", source)
-    typed = {f"{word}_f{bits}" for word in ([own] if f"KERNEL({own}," in source else words)}
+    words = re.findall(r"\w+", kernel_named(variant, source) or source)
+    typed = {f"{word}_f{bits}" for word in words}
     kernels = (k for k in map(kernel_names.parse, bodies) if (k.line, k.number) != (None, None))
     names = [kernel.symbol for kernel in kernels if kernel.function in typed]
     for name in names:

@@ -39,13 +39,19 @@ def is_copyable(file: Path) -> bool:
     return re.findall(r'#include ".*\n', file.read_text()) == [_INCLUDE]
 
 
+def kernel_named(variant: str, source: str) -> str:
+    """The source's kernel that has the variant's own name, as a feature's does, or nothing."""
+    name = variant.replace("-", "_")
+    return name if f"\nKERNEL({name}," in source else ""
+
+
 def files_of(row: Row, *, is_gcc: bool) -> list[Path]:
     """The one file of a kernel that stands alone, or else all that have the variant's name."""
     if not (_NAME.fullmatch(row.benchmark) and _NAME.fullmatch(row.variant)):
         return []
     stem = row.variant.replace("-", "_")
     found = sorted((project.ROOT / "bench" / row.benchmark / "variants").glob("*.c"))
-    if defining := [file for file in found if f"\nKERNEL({stem}," in file.read_text()]:
+    if defining := [file for file in found if kernel_named(row.variant, file.read_text())]:
         return defining
     named = {file.stem: file for file in found if f"{file.stem}_".startswith(f"{stem}_")}
     stems = [*(f"{stem}_{value}" for value in _params(row).values()), stem]
@@ -86,10 +92,10 @@ def reproducer(file: Path, row: Row) -> str:
     has_numbers = re.fullmatch(r"[0-9]+(x[0-9]+){0,2} [0-9]+", f"{row.size} {columns}")
     if not (main.exists() and is_copyable(file) and is_known and has_numbers):
         return ""
-    kernel, own = file.read_text(), row.variant.replace("-", "_")
-    kernels = re.findall(r"^KERNEL\((\w+),", kernel, re.MULTILINE)
+    kernel = file.read_text()
+    first = re.findall(r"^KERNEL\((\w+),", kernel, re.MULTILINE)[0]
     macros = [f"SIZES {row.size.replace('x', ', ')}"]
-    macros += [f"CALLED {own if own in kernels else kernels[0]}", f"COLUMNS {columns}"]
+    macros += [f"CALLED {kernel_named(row.variant, kernel) or first}", f"COLUMNS {columns}"]
     macros += [f"IS_{word.upper()}" for word in file.stem.split("_") + ["skewed"] * skewed]
     on_host = re.findall(r"^ON_HOST\((\w+_(\w+)),", kernel, re.MULTILINE)
     macros += [f"{role.upper()} {name}" for name, role in on_host]

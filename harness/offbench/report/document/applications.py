@@ -5,12 +5,12 @@ from statistics import geometric_mean
 
 from offbench.analysis.cases import Place
 from offbench.findings.applications import ROLES, ApplicationScore
+from offbench.findings.scoreboard import MEAN
 from offbench.report.content import Table
 from offbench.report.document.scoreboard import column_names
 from offbench.report.sections.generic.tables import side_by_side
 from offbench.words import number, percent
 
-_MEAN = "geometric mean"
 _KEY = "plain / standard in % of CUDA's speed, and standard's speed over the CPU's."
 
 
@@ -29,7 +29,7 @@ def _cell(own: Sequence[ApplicationScore]) -> str:
 def _table(found: Sequence[ApplicationScore], device: str, places: Sequence[Place]) -> Table:
     """A build has a mean only if it has every application."""
     names = list(dict.fromkeys(each.name for each in found if each.place in places))
-    header, rows = ["build", *names, *[_MEAN] * (len(names) > 1)], []
+    header, rows = ["build", *names, *[MEAN] * (len(names) > 1)], []
     for place, build in zip(places, column_names(places), strict=True):
         own = [each for each in found if each.place == place]
         cells = [_cell([each for each in own if each.name == name]) for name in names]
