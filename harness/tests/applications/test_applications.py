@@ -7,6 +7,8 @@ import sabotage
 import support
 from application_cases import SIZES, all_ok, outcomes, run
 
+from offbench.results.row import UNSUPPORTED
+
 every_program = pytest.mark.parametrize("name", SIZES)
 ON_CPU = [("clang-emulated", "1"), ("gcc-host", "host")]
 
@@ -57,6 +59,12 @@ def test_any_geometry_is_right(name, teams, threads):
 def test_every_variant_is_right_on_a_gpu(name, config):
     args = ("--device", support.gpu(config), "--size", SIZES[name])
     rows = run(support.program(config, name), *args)
+    if (name, config) == ("scan", "clang-nvptx"):  # It tries the directive, which may not link.
+        plain = [
+            row for row in rows if row["variant"] == "plain" and row["status"] == "build-failed"
+        ]
+        assert all(row["note"].startswith(UNSUPPORTED) for row in plain)
+        rows = [row for row in rows if row not in plain]
     assert {key[1] for key in outcomes(rows)} <= {"ok", "skipped"}, outcomes(rows)
     assert {row["device_kind"] for row in rows if row["status"] == "ok"} == {"gpu"}
     assert ("standard", "ok") in outcomes(rows)
