@@ -214,11 +214,7 @@ static const struct benchmark features = {
     .shares_processes = true,
 };
 
-static void before_main(int argc, char **argv) {
-    (void)argc;
-    child_prepare(argv);
-}
-RUN_BEFORE_OFFLOAD_RUNTIME(before_main);
+RUN_BEFORE_OFFLOAD_RUNTIME(child_prepare);
 
 int main(int argc, char **argv) {
     return offbench_isolated_main(&features, argc, argv);

@@ -34,11 +34,10 @@ static void become_mpi_twin(char **argv) {
 }
 
 static void before_main(int argc, char **argv) {
-    (void)argc;
     if (is_a_rank()) {
         become_mpi_twin(argv);
     }
-    child_prepare(argv);
+    child_prepare(argc, argv);
     if (child_record()) {
         trace_prepare();
     }

@@ -204,11 +204,7 @@ static const struct benchmark scratch = {
     .explain_death = explain_death,
 };
 
-static void before_main(int argc, char **argv) {
-    (void)argc;
-    child_prepare(argv);
-}
-RUN_BEFORE_OFFLOAD_RUNTIME(before_main);
+RUN_BEFORE_OFFLOAD_RUNTIME(child_prepare);
 
 int main(int argc, char **argv) {
     return offbench_isolated_main(&scratch, argc, argv);

@@ -34,7 +34,8 @@ void child_restore_cpus(void) {
     sched_setaffinity(0, sizeof allowed_cpus, &allowed_cpus);
 }
 
-void child_prepare(char **argv) {
+void child_prepare(int argc, char **argv) {
+    (void)argc;
     hides_gpus = !getenv(RECORD_VARIABLE);
     for (char **word = argv; *word; word++) {
         hides_gpus = hides_gpus && strcmp(*word, "--list-devices") != 0;

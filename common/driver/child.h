@@ -20,7 +20,7 @@ struct ending {
 
 /* Call this through RUN_BEFORE_OFFLOAD_RUNTIME. It hides every GPU from the parent, which
  * would otherwise hold a context on each, and lock its children out of one in exclusive mode. */
-void child_prepare(char **argv);
+void child_prepare(int argc, char **argv);
 
 /* Under OMP_PROC_BIND, libgomp ties the first thread to one core as it loads, and a program that
  * took this one's place would have that core alone. Call this before an exec. */

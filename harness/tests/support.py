@@ -14,6 +14,17 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 REFERENCE = ROOT / "results" / "reference"
 OLD_REFERENCE = ROOT / "harness/tests/promises/runs/7e919f0"  # in the oldest format
+LADDER = (  # the variants of matmul that are standard OpenMP
+    "target-only",
+    "teams-only",
+    "naive",
+    "collapse",
+    "loop",
+    "nested",
+    "simd",
+    "shared",
+    "blocked",
+)
 PRODUCT_SOURCES = [
     *(f"bench/matmul/product/{name}.c" for name in ("product", "check")),
     *(f"common/base/{name}.c" for name in ("allocate", "message", "random", "text")),

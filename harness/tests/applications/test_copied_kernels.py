@@ -20,23 +20,12 @@ SIZES = {
     "batched": "43x13",
     "nbody": "301",
 }
-LADDER = [
-    "target_only",
-    "teams_only",
-    "naive",
-    "collapse",
-    "loop",
-    "nested",
-    "simd",
-    "shared",
-    "blocked",
-]
 FILES = sorted(
     file
     for name in SIZES
     for role in ("plain", "standard")
     for file in BENCH.glob(f"{name}/variants/{role}*.c")
-) + [BENCH / "matmul" / "variants" / f"{name}.c" for name in LADDER]
+) + [BENCH / "matmul" / "variants" / f"{name.replace('-', '_')}.c" for name in support.LADDER]
 
 every_file = pytest.mark.parametrize("file", FILES, ids=lambda f: f"{f.parents[1].name}-{f.stem}")
 
@@ -65,8 +54,8 @@ def on_the_host(source, *flags):
 def test_these_are_all_the_kernels_in_those_roles():
     described = json.loads(support.run(support.program("gcc-host", "matmul"), "--describe").stdout)
     ladder = [v["name"] for v in described["variants"] if v["role"] in ("plain", "standard")]
-    assert [name.replace("-", "_") for name in ladder] == LADDER
-    assert len(FILES) == len(LADDER) + 3 * (len(SIZES) + 2)  # reduce has three operations
+    assert tuple(ladder) == support.LADDER
+    assert len(FILES) == len(ladder) + 3 * (len(SIZES) + 2)  # reduce has three operations
 
 
 @every_file

@@ -10,6 +10,7 @@ import sabotage
 import support
 
 from offbench.compare import kernel_source
+from offbench.report.sections import features
 from offbench.results.row import UNSUPPORTED, Row
 
 FOLDER = support.ROOT / "bench" / "features"
@@ -109,6 +110,16 @@ def test_a_run_reports_what_is_lacking_and_passes_but_a_gate_sees_a_feature_go(t
     file.write_text(lost)
     command("compare", "new", "lost", "--fail-slower", expect=1)
     command("compare", "lost", "lost", "--fail-slower", "--only", "variant=math-exp", expect=3)
+
+
+def test_the_table_gives_a_cost_even_where_the_devices_clock_could_not_be_read():
+    def row(variant, metric, status="ok", value=None):
+        case = {"benchmark": "features", "variant": variant, "size": "99", "device": "0"}
+        return Row(**case, device_kind="gpu", metric=metric, status=status, value=value)
+
+    found = [row("math-exp", "cost", value=2.5), row("math-exp", "device_us", "skipped")]
+    (table,) = features.section([*found, row("math-sin", "cost", "wrong")]).terminal_tables
+    assert table.rows == [["math-exp", "2.50"], ["math-sin", "wrong"]]
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -13,17 +13,6 @@ from hypothesis import strategies as st
 from offbench.results.row import COLUMNS
 
 HOST = ("host-serial", "host-naive", "host-tuned", "openblas")
-PORTABLE = (
-    "target-only",
-    "teams-only",
-    "naive",
-    "collapse",
-    "loop",
-    "nested",
-    "simd",
-    "shared",
-    "blocked",
-)
 GPU_ONLY = ("tuned", "openacc", "cublas")
 QUIET = {"OMP_WAIT_POLICY": "passive"}
 
@@ -63,8 +52,8 @@ SEEDED = settings(max_examples=8, deadline=None, derandomize=True, database=None
 
 @pytest.mark.parametrize(
     ("config", "device", "variant"),
-    [("gcc-host", "host", name) for name in HOST + PORTABLE]
-    + [("clang-emulated", 0, name) for name in PORTABLE],
+    [("gcc-host", "host", name) for name in HOST + support.LADDER]
+    + [("clang-emulated", 0, name) for name in support.LADDER],
 )
 @SEEDED
 @given(kind=TYPES, data=st.data())
@@ -112,7 +101,7 @@ def test_the_list_has_every_rung():
     listed = support.run(support.program("gcc-host", "matmul"), "--list").stdout
     assert set(re.findall(r"^\S+", listed, re.MULTILINE)) >= {
         *HOST,
-        *PORTABLE,
+        *support.LADDER,
         *GPU_ONLY,
         "pipelined",
     }
@@ -122,7 +111,7 @@ def test_an_emulated_device_is_not_called_a_gpu():
     rows = matmul("clang-emulated", "--device", 2, "--size", "9x5x7")
     assert list(rows[0]) == list(COLUMNS)
     assert {row["device"] for row in rows} == {"2"}
-    assert outcomes(row for row in rows if row["variant"] in PORTABLE) == {("ok", "emulated")}
+    assert outcomes(row for row in rows if row["variant"] in support.LADDER) == {("ok", "emulated")}
     skipped = [row for row in rows if row["variant"] in GPU_ONLY]
     assert outcomes(skipped) == {("skipped", "emulated")}
     assert all(row["note"] and not row["value"] for row in skipped)
@@ -203,6 +192,6 @@ def test_the_host_build_is_clean_under_sanitizers(tmp_path):
         program = support.program("gcc-host-asan", "matmul").rename(tmp_path / "matmul")
     finally:  # `make bench` would run any build that it finds
         support.run("rm", "-rf", support.BUILD / "gcc-host-asan")
-    variants = ",".join(HOST[:3] + PORTABLE)
+    variants = ",".join(HOST[:3] + support.LADDER)
     case = ["--device", "host", "--variant", variants, "--size", "1,19x7x33,131x3x9", "--repeat", 1]
     assert outcomes(support.rows(program, *case, env=QUIET)) == {("ok", "host")}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from offbench.analysis.cases import Place, grouped, locate
+from offbench.analysis.programs import DEVICE_TIME
 from offbench.findings import Figure, by_place, figures_of, select, size_of
 from offbench.report.content import Bars, Chart, Display, Finding, Section, Table
 from offbench.results.row import Row
@@ -40,7 +41,7 @@ def _table(
 def section(rows: Sequence[Row]) -> Section:
     found = select(figures_of("features", rows), metric="cost")
     costs = {place: _at_largest_size(own) for place, own in by_place(found).items()}
-    own = locate([row for row in rows if row.benchmark == "features"])
+    own = locate([row for row in rows if row.benchmark == "features" and row.metric != DEVICE_TIME])
     lost = {
         place: {row.variant: row.status for at, row in own if at == place and row.status != "ok"}
         for place in costs
