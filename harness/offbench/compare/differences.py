@@ -13,7 +13,7 @@ _IGNORED = {
     *("started", "finished", "schema", "programs", "text", "uuid"),
     *("compiler_version", "assembler", "built"),
 }
-_MOST_LISTED = 6
+_MOST_LISTED, _MOST_PROGRAMS = 6, 3
 _ABSENT = "(none)"
 
 
@@ -81,7 +81,7 @@ def _own_programs(side: Side, opposite: Side) -> str:
     )
     shared = set(theirs.values())
     own = (f"{name} {h[:8]}" for h, name in ours.items() if h not in theirs and name in shared)
-    return ", ".join(sorted(own)) or _ABSENT
+    return first_few(sorted(own), _MOST_PROGRAMS) or _ABSENT
 
 
 def _assemblers(comparison: Comparison) -> Iterator[Difference]:

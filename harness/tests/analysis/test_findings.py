@@ -164,7 +164,7 @@ def test_every_compiler_on_a_gpu_has_its_findings_even_in_an_ascii_terminal():
     assert done.stdout.isascii()
     blocks = re.findall(r"^Findings on GPU 0 .*\n((?:.+\n)+)", done.stdout, re.MULTILINE)
     assert len(blocks) == 5
-    programs = [{line.split()[0] for line in block.splitlines()} for block in blocks]
-    assert all(own >= {"matmul", "reduce", "cg"} for own in programs)
-    others = {"footprint", "overhead", "scratch", "stream", "transfer", "features"}
-    assert all(own >= others for own in programs[:2])  # The main compilers ran every program.
+    for block in blocks:
+        programs = {line.split()[0] for line in block.splitlines() if line[0] != " "}
+        assert programs >= {"matmul", "footprint", "overhead", "scratch", "stream", "transfer"}
+        assert programs >= {"reduce", "cg", "features"}

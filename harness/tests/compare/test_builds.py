@@ -26,6 +26,15 @@ def test_the_version_line_and_the_hash_are_among_the_differences(compare):
     assert differences(compare, OLD, OLD) == {}
 
 
+def test_many_changed_programs_take_one_short_line(compare):
+    def side(digit):
+        names = "abcde"
+        return [row for n in names for row in launches(1.0, benchmark=n, program_hash=n + digit)]
+
+    (found,) = overview(compare, side("1"), side("2"))["differences"]
+    assert (found["name"], found["base"]) == ("program_hash", "a a1, b b1, c c1 and 2 more")
+
+
 def test_results_that_record_neither_do_not_differ_in_them(compare):
     found = differences(compare, {"compiler": "clang 23.0.0"}, NEW)
     assert not {"compiler_version", "program_hash"} & set(found)

@@ -125,7 +125,7 @@ def test_each_question_gets_the_rows_answer_or_a_command(rows, word, words):
 def test_the_reference_run_answers_every_question_and_has_the_compilers_gap():
     found = report_of(load([REFERENCE]))
     assert all(each.is_measured for each in found.answers[1:])
-    assert "ms pinned" in found.answers[3].text
+    assert "ms managed" in found.answers[3].text
     assert any(re.search(r"\d{3} times slower under gcc", point.lead) for point in found.points)
 
 
@@ -135,8 +135,8 @@ def test_a_whole_runs_summary_fits_a_screen_and_says_how_to_get_the_rest(run, ca
     assert main(["summary", str(run)]) == 0
     *lines, last = capsys.readouterr().out.splitlines()
     blocks = "\n".join(lines).split("\n\n")
-    usual = [block for block in blocks if not block.startswith(("Failed", "Whole applications"))]
-    assert "\n\n".join(usual).count("\n") < 58
+    usual = [block for block in blocks if not block.startswith("Whole applications")]
+    assert "\n\n".join(usual).count("\n") < 56
     assert all(block.count("\n") < 9 for block in blocks if block not in usual)
     assert max(map(len, lines)) <= 80
     assert [line[:2] for line in lines if re.match(r"\d\. ", line)] == [f"{n}." for n in "12345"]

@@ -7,17 +7,12 @@ import os
 import re
 import shutil
 import threading
-from dataclasses import replace
 
 import pytest
 from report_rows import EMULATED, full_run, hostile_run, row, write_run
 from support import REFERENCE, run
 
-from offbench.analysis.cases import FAILED
-from offbench.analysis.runs import load
-from offbench.output.report import html_text
 from offbench.report.command import write_report
-from offbench.report.document import report_of
 
 PHONE, DESKTOP = 375, 1280
 # Without its content policy a page has only its escaping to rely on, which is what is tested.
@@ -90,11 +85,8 @@ def seen(tmp_path_factory):
     full = page_text(folder / "full", [*full_run(), row(on=EMULATED, config="clang-emulated")])
     hostile, policies = POLICY.subn("", page_text(folder / "hostile", *hostile_run()))
     assert policies == 1
-    (stored,) = load([REFERENCE])
-    sound = [
-        each for each in stored.rows if each.outcome not in FAILED
-    ]  # A failure would come first.
-    reference = html_text(report_of([replace(stored, rows=sound)]))
+    write_report([REFERENCE], folder / "reference.html")
+    reference = (folder / "reference.html").read_text(encoding="utf-8")
     pages = {"full": full, "hostile": hostile, "reference": reference, "control": CONTROL}
     pages[""] = MEASURE + "".join(
         f'<iframe name="{name} {width}" src="/{name}" width="{width}" height="800"></iframe>'

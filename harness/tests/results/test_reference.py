@@ -20,11 +20,11 @@ def test_every_row_of_the_reference_run_is_read():
     ]
 
 
-def test_the_reference_run_has_every_program_on_a_gpu_under_the_main_compilers():
+def test_the_reference_run_has_every_program_on_a_gpu_under_every_compiler():
     rows = [row for row in reader.read_rows(support.REFERENCE) if row.device_kind == "gpu"]
     programs = {suite.parent.name for suite in support.ROOT.glob("bench/*/suite.toml")}
-    for config in ("clang-nvptx", "gcc-nvptx"):
-        assert {r.benchmark for r in rows if r.config == config and r.value} >= programs
+    for compiler in {row.compiler for row in rows if row.compiler}:
+        assert {r.benchmark for r in rows if r.compiler == compiler and r.value} >= programs
 
 
 def test_the_readmes_have_the_reference_runs_scoreboard():
