@@ -8,10 +8,11 @@ MAKEFLAGS += --no-builtin-rules --no-builtin-variables
 
 HEAP := tools/trace/heap/heap.c
 SOURCES := $(filter-out $(HEAP),$(wildcard tools/trace/*/*.c)) \
-    $(addprefix common/base/,allocate.c launcher.c message.c text.c) common/device/affinity.c \
+    $(addprefix common/base/,allocate.c launcher.c message.c text.c) \
+    $(addprefix common/device/,affinity.c image_files.c) \
     $(addprefix common/vendor/,cuda.c cupti_api.c library.c nvml.c)
 HEADERS := $(wildcard tools/trace/*/*.h common/base/*.h common/base/*.def common/vendor/*.h) \
-    common/device/affinity.h
+    $(addprefix common/device/,affinity.h image_files.h)
 FLAGS := -std=c11 -O2 -I. -D_GNU_SOURCE -Wall -Wextra -Wno-missing-field-initializers \
     $(if $(filter 1,$(WERROR)),-Werror) -fPIC -fvisibility=hidden -shared -Wl,-z,defs,-z,nodelete
 

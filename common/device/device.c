@@ -10,6 +10,7 @@
 #include "common/base/message.h"
 #include "common/base/text.h"
 #include "common/device/cpu.h"
+#include "common/device/image_files.h"
 #include "common/device/spirv.h"
 
 static bool offload_is_disabled(void) {
@@ -52,6 +53,7 @@ struct device device_open(int number) {
     struct device device = {.number = number, .kind = probe(number)};
     snprintf(device.label, sizeof device.label, "%d", number);
     if (device.kind == KIND_EMULATED) {
+        image_files_remove();
         snprintf(device.name, sizeof device.name, "emulated on %s", cpu_name());
     } else if (device.kind == KIND_HOST) {
         snprintf(device.name, sizeof device.name, "falls back to %s", cpu_name());

@@ -14,6 +14,7 @@
 
 #include "common/base/launcher.h"
 #include "common/base/message.h"
+#include "common/device/image_files.h"
 #include "tools/trace/record/folder.h"
 
 enum { EVENTS_AT_ONCE = 2000, FIRST_STEP_NS = 1000000 };
@@ -128,6 +129,7 @@ void ledger_unlock(void) {
 static void on_exit_call(void) {
     if (is_made) {
         ledger->work_end = ledger_time();
+        image_files_remove();
     }
 }
 
