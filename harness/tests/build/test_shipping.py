@@ -35,8 +35,9 @@ def with_tracer(toy):
         rest = shutil.ignore_patterns("build.c")
         shutil.copytree(support.ROOT / folder, toy.root / folder, ignore=rest, dirs_exist_ok=True)
     (toy.root / "common/device").mkdir(exist_ok=True)
-    for path in support.ROOT.glob("common/device/affinity.*"):
-        shutil.copy(path, toy.root / "common/device")
+    for name in ("affinity", "image_files"):
+        for path in support.ROOT.glob(f"common/device/{name}.*"):
+            shutil.copy(path, toy.root / "common/device")
 
 
 def test_a_bundle_unpacks_with_tar_and_runs_with_no_checkout_or_compiler(toy, tmp_path):
