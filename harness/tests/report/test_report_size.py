@@ -44,10 +44,10 @@ def test_five_compilers_on_four_gpus_fit_in_two_mebibytes(reference, tmp_path):
     assert re.search(r"[\d,]+ of [\d,]+ values", text["values"])
 
 
-def test_every_program_that_has_a_chart_keeps_one(reference):
+def test_every_program_keeps_a_chart(reference):
     chosen = list(pruning.chosen([chapter.section for chapter in report_of(reference).chapters]))
     assert any(own.left_out for own in chosen)
-    assert all(own.charts for own in chosen if own.left_out)
+    assert all(own.charts for own in chosen)
 
 
 def test_no_chart_or_panel_has_the_title_of_its_neighbour(charts):

@@ -29,11 +29,14 @@ def _cell(own: Sequence[ApplicationScore]) -> str:
 def _table(found: Sequence[ApplicationScore], device: str, places: Sequence[Place]) -> Table:
     """A build has a mean only if it has every application."""
     names = list(dict.fromkeys(each.name for each in found if each.place in places))
-    header, rows = ["build", *names, *[MEAN] * (len(names) > 1)], []
+    has_mean = len(names) > 1
+    header, rows = ["build", *names, *[MEAN] * has_mean], []
     for place, build in zip(places, column_names(places), strict=True):
         own = [each for each in found if each.place == place]
         cells = [_cell([each for each in own if each.name == name]) for name in names]
-        rows.append([build, *cells, _cell(own if len(own) == len(names) else [])][: len(header)])
+        if has_mean:
+            cells.append(_cell(own if len(own) == len(names) else []))
+        rows.append([build, *cells])
     return Table(f"Whole applications, on {device}", header, rows, _KEY, numeric=header[1:])
 
 
