@@ -9,7 +9,7 @@ from offbench.analysis.stats import Estimate, Measurement, estimate_ratios
 from offbench.errors import DeviceUnavailableError, OffbenchError
 from offbench.trace.report import TraceReport
 from offbench.trace.reruns.launches import interleaved
-from offbench.trace.reruns.outputs import Agreement
+from offbench.trace.reruns.outputs import Agreement, telling_delay_ns
 from offbench.tune import candidates
 from offbench.tune.settings import TEAMS, Setting, Shape
 from offbench.tune.trials import DroppedError, OutOfTimeError, Trial, Trials
@@ -79,7 +79,7 @@ class Search:
         references = [self._plain()]
         trials.plain_seconds = references[0].launch.seconds
         calls = sum(region.calls for region in trace.regions.longest_first()) / trace.time.processes
-        slowed = self._plain(delay_ns=int(trials.plain_seconds * 1e9 / 4 / max(calls, 1)) + 1)
+        slowed = self._plain(delay_ns=telling_delay_ns(trials.plain_seconds, calls))
         empty = self._plain(skip=1) if trials.workplace.is_copy else None
         references += [self._plain(), first, *([slowed] if slowed.launch.code == 0 else [])]
         trials.agreement = agreement = Agreement([t.output for t in references], self.tolerance)

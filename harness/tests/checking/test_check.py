@@ -148,6 +148,24 @@ def test_noise_is_no_fault(check, tmp_path):
     assert faults(check(source, flags=["--check"])) == []
 
 
+def test_nor_is_a_coarse_timing_that_only_the_checks_own_work_moves(check, tmp_path):
+    """Looking for poison makes the copy several times as slow."""
+    body = """enum { N = 1 << 20 };
+    double *b = memset(malloc(8 * N), 1, 8 * N), start = 0, end = 0;
+    usleep(200000);
+#pragma omp target data map(alloc: b[:N])
+    {
+#pragma omp target
+    for (int i = 0; i < N; i++) b[i] = i;
+    start = omp_get_wtime();
+#pragma omp target update from(b[:N])
+    end = omp_get_wtime();
+    }
+    printf("%g %d\\n", b[9], end - start > 0.003);"""
+    top = "#include <omp.h>\n#include <string.h>\n#include <unistd.h>"
+    assert faults(check(written(tmp_path, body, top), flags=["--check"])) == []
+
+
 def test_kernels_that_were_not_compared_do_not_pass(check, tmp_path):
     body = """#pragma omp target data map(a[:1000])
     for (int step = 0; step < 500; step++)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from offbench.trace.check.runs import Run, Runner
 from offbench.trace.records.layout import Probe
-from offbench.trace.reruns.outputs import Agreement
+from offbench.trace.reruns.outputs import Agreement, telling_delay_ns
 
 _MOST_RUNS, _MOST_SURPRISES, _CALM_RUNS = 60, 3, 6
+_LEAST_DELAY_NS = 1000
 
 
 class Alteration(NamedTuple):
@@ -58,9 +59,11 @@ class Search:
         return has_other_data or bool(self.agreement.difference(run.output))
 
     def differs(self, run: Run) -> bool:
-        """A reference whose constructs are slowed shows which numbers are timings."""
+        """A slowed reference shows which numbers are timings. An alteration takes time too."""
         if len(self._references) == 1 and self._differs(run):
-            self._add_reference(delay_ns=1000)
+            calls = max(sum(site.calls for site in each.constructs) for each in self.first.ledgers)
+            delay = telling_delay_ns(self.first.launch.seconds, calls)
+            self._add_reference(delay_ns=max(delay, _LEAST_DELAY_NS))
         return self._differs(run)
 
     def run(self, alterations: Sequence[Alteration], *, anew: bool = False) -> Run:

@@ -100,6 +100,11 @@ def read(code: int | None, files: Mapping[str, Path], *, is_parallel: bool) -> O
     return Output(code, collected(parts), is_parallel)
 
 
+def telling_delay_ns(seconds: float, calls: float) -> int:
+    """For each construct of the slowed launch: a quarter of the program's time in all."""
+    return int(seconds * 1e9 / 4 / max(calls, 1)) + 1
+
+
 def _change(numbers: Sequence[str], least: float) -> float:
     if len(set(numbers)) == 1:
         return 0
